@@ -3,7 +3,6 @@
 #include "host/base/system.h"
 #include "host/base/text.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,16 +30,6 @@ void audit_set_row(const struct audit *audit, const char *name, const struct tok
 {
     json_object_set_new(audit->report, "row",
                         json_pack("{so si}", "name", js_text(name), "line", at->line));
-}
-
-void audit_remark(const struct audit *audit, const char *format, ...)
-{
-    char remark[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(remark, sizeof remark, format, arguments);
-    va_end(arguments);
-    json_array_append_new(js_array_at(audit->report, "remarks"), js_text(remark));
 }
 
 static void worsen(json_t *report, enum exit_status status)

@@ -33,7 +33,7 @@ void audit_print(const json_t *report, const json_t *device, FILE *stream);
 
 /* For the readers. Without a row, the report says that none is reachable. */
 void audit_set_row(const struct audit *audit, const char *name, const struct token *at);
-void audit_remark(const struct audit *audit, const char *format, ...) PRINTF_LIKE(2, 3);
+#define audit_remark(audit, ...) js_add_text((audit)->report, "remarks", __VA_ARGS__)
 
 /* The table has `number` for the field, written at `at`. */
 void audit_number(const struct audit *audit, const struct field *field, double number,

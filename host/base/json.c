@@ -44,15 +44,29 @@ void js_set_number(json_t *object, const char *key, double value)
     json_object_set_new(object, key, js_number(value));
 }
 
-void js_set_text(json_t *object, const char *key, const char *format, ...)
+PRINTF_LIKE(1, 0) static json_t *formatted(const char *format, va_list arguments)
 {
     char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        return NULL;
+    json_t *string = js_text(text);
+    free(text);
+    return string;
+}
+
+void js_set_text(json_t *object, const char *key, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) >= 0) {
-        json_object_set_new(object, key, js_text(text));
-        free(text);
-    }
+    json_object_set_new(object, key, formatted(format, arguments));
+    va_end(arguments);
+}
+
+void js_add_text(json_t *object, const char *key, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    json_array_append_new(js_array_at(object, key), formatted(format, arguments));
     va_end(arguments);
 }
 

@@ -15,6 +15,9 @@ json_t *js_text(const char *bytes);
 void js_set_number(json_t *object, const char *key, double value);
 void js_set_text(json_t *object, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Appends to the array under `key`, which is added if absent. */
+void js_add_text(json_t *object, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
+
 /* NaN for anything but a number. */
 double js_value(const json_t *value);
 double js_get_number(const json_t *object, const char *key);

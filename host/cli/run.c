@@ -49,7 +49,7 @@ static struct request request_of(const struct options *options, const json_t *ea
     };
 }
 
-/* The options that decide whether a run passes, which a resumed one must not lose. */
+/* The options without which a resumed run could pass when it should fail. */
 static struct error checks_of(const struct options *options)
 {
     struct error checks = {""};

@@ -2,6 +2,7 @@
 
 #include "host/base/text.h"
 #include "host/compare/environment.h"
+#include "host/compare/lone.h"
 #include "host/compare/nature.h"
 #include "host/compare/pairing.h"
 #include "host/sampling/statistics.h"
@@ -37,9 +38,8 @@ static bool same_model(const json_t *old_result, const json_t *new_result, const
     const json_t *old = json_object_get(pair, "old"), *new = json_object_get(pair, "new");
     if (js_is(old, "kind", "cpu") && cpu_of(old_result)[0] && cpu_of(new_result)[0])
         return text_equal(cpu_of(old_result), cpu_of(new_result));
-    return js_is(pair, "by", "uuid") || (js_is(old, "name", js_get_text(new, "name")) &&
-                                         (js_is(old, "arch", js_get_text(new, "arch")) ||
-                                          js_is(old, "arch", "") || js_is(new, "arch", "")));
+    return js_is(pair, "by", "uuid") ||
+           (js_is(old, "name", js_get_text(new, "name")) && result_archs_agree(old, new));
 }
 
 static json_t *identify(const json_t *device)
@@ -48,34 +48,6 @@ static json_t *identify(const json_t *device)
                    : json_pack("{ss ss ss ss}", "id", js_get_text(device, "id"), "name",
                                js_get_text(device, "name"), "kind", js_get_text(device, "kind"),
                                "arch", js_get_text(device, "arch"));
-}
-
-static bool is_timed_loss(const json_t *entry)
-{
-    return js_is(entry, "change", change_name(CHANGE_REGRESSED)) &&
-           json_object_get(entry, "ratio") &&
-           verdict_of(json_object_get(entry, "new")) != VERDICT_MISMATCH;
-}
-
-/* A burst of other work on a CPU's core halves what is timed meanwhile, and leaves no trace. */
-static void doubt_lone_losses(const struct sides *sides, const json_t *entries)
-{
-    enum { FEW = 3 };
-    json_t *entry;
-    size_t index, count = 0;
-    if (js_is(sides->new, "kind", "gpu") || sides->fewer_cpus ||
-        json_array_size(json_object_get(sides->new, "repeats")))
-        return;
-    json_array_foreach (entries, index, entry)
-        count += is_timed_loss(entry);
-    json_array_foreach (entries, index, entry)
-        if (count <= FEW && is_timed_loss(entry)) {
-            js_set_text(entry, "lone", "%s", js_get_text(entry, "reason"));
-            json_object_set_new(entry, "suspect", json_true());
-            change_set(entry, CHANGE_INCONCLUSIVE, EXIT_AGREES,
-                       "%s; it may be other work, so use --baseline or --repeat",
-                       js_get_text(entry, "lone"));
-        }
 }
 
 static void compare_devices(const struct sides *sides, json_t *part)
@@ -97,7 +69,7 @@ static void compare_devices(const struct sides *sides, json_t *part)
             clocks[count++] = js_get_number(entry, "clock_ratio");
         json_array_append_new(js_array_at(part, "findings"), entry);
     }
-    doubt_lone_losses(sides, json_object_get(part, "findings"));
+    lone_doubt(sides, json_object_get(part, "findings"));
     js_set_number(part, "clock_ratio", median_in_place(clocks, count));
     json_decref(keys);
 }
@@ -144,7 +116,7 @@ static void add_problems(const json_t *new, json_t *diff)
         result_add_problem(diff, "in the new run: %s", js_text_at(problems, i));
     json_array_foreach (json_object_get(diff, "devices"), index, part)
         json_array_foreach (json_object_get(part, "findings"), at, entry)
-            compared += (json_object_get(entry, "lone") ||
+            compared += (lone_is_doubted(entry) ||
                          !text_matches("inconclusive,new,gone", js_get_text(entry, "change"))) &&
                         (finding_has_figure(json_object_get(entry, "old")) ||
                          finding_has_figure(json_object_get(entry, "new")));

@@ -108,8 +108,7 @@ const char *database_partition(const json_t *device)
 bool database_same_model(const json_t *one, const json_t *other)
 {
     return spelling_same(js_get_text(one, "name"), js_get_text(other, "name")) &&
-           (js_is(one, "arch", js_get_text(other, "arch")) || js_is(one, "arch", "") ||
-            js_is(other, "arch", "")) &&
+           result_archs_agree(one, other) &&
            text_equal(database_partition(one), database_partition(other));
 }
 

@@ -30,7 +30,7 @@ static void add_problem(json_t *inventory, const json_t *source, const char *pro
     char text[1024] = "";
     const char *icd = js_get_text(source, "icd"), *slash = strrchr(icd, '/');
     text_append(text, sizeof text, "%s%s%s", slash ? slash + 1 : icd, icd[0] ? ": " : "", problem);
-    json_array_append_new(js_array_at(backend_entry(inventory, source), "problems"), js_text(text));
+    js_add_text(backend_entry(inventory, source), "problems", "%s", text);
 }
 
 /* A preloaded tool, or a loader that ignores the environment, shows each worker the same devices.

@@ -73,16 +73,6 @@ void finding_refused(json_t *finding, const char *words)
     }
 }
 
-void finding_note(json_t *finding, const char *format, ...)
-{
-    char note[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(note, sizeof note, format, arguments);
-    va_end(arguments);
-    json_array_append_new(js_array_at(finding, "notes"), js_text(note));
-}
-
 bool finding_has_figure(const json_t *finding)
 {
     const enum verdict verdict = verdict_of(finding);

@@ -48,4 +48,4 @@ void finding_set_between(json_t *finding, double measured, double below, double 
 void finding_refused(json_t *finding, const char *words);
 
 /* Adds a remark to "notes". Reconciliation appends them to the reason. */
-void finding_note(json_t *finding, const char *format, ...) PRINTF_LIKE(2, 3);
+#define finding_note(finding, ...) js_add_text(finding, "notes", __VA_ARGS__)

@@ -28,7 +28,7 @@ static void add_title(json_t *suite, const json_t *device)
 {
     char title[1200];
     output_device_title(device, title, sizeof title);
-    json_array_append_new(js_array_at(suite, "notes"), js_text(title));
+    js_add_text(suite, "notes", "%s", title);
 }
 
 static void add_failure(json_t *suite, const char *text)

@@ -6,7 +6,6 @@
 #include "host/base/system.h"
 
 #include <sched.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -64,14 +63,10 @@ json_t *result_blank_device(const char *backend)
     return device;
 }
 
-void result_add_problem(json_t *result, const char *format, ...)
+bool result_archs_agree(const json_t *one, const json_t *other)
 {
-    char problem[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(problem, sizeof problem, format, arguments);
-    va_end(arguments);
-    json_array_append_new(js_array_at(result, "problems"), js_text(problem));
+    return js_is(one, "arch", js_get_text(other, "arch")) || js_is(one, "arch", "") ||
+           js_is(other, "arch", "");
 }
 
 void result_print(const json_t *document, FILE *stream)

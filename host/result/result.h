@@ -18,8 +18,11 @@ json_t *result_new(void);
 /* A device with every identifying field and every reported property null. */
 json_t *result_blank_device(const char *backend);
 
+/* Whether two devices have the same architecture, or one of the drivers names none. */
+bool result_archs_agree(const json_t *one, const json_t *other);
+
 /* Records something that kept the run from measuring all that it should have. */
-void result_add_problem(json_t *result, const char *format, ...) PRINTF_LIKE(2, 3);
+#define result_add_problem(result, ...) js_add_text(result, "problems", __VA_ARGS__)
 
 enum status result_load(const char *path, json_t **result, struct error *error);
 

@@ -1,6 +1,7 @@
 #include "host/run/passes.h"
 
 #include "host/compare/diff.h"
+#include "host/compare/lone.h"
 #include "host/finding/verdict.h"
 
 /* False if the device did not open, or if the run was interrupted. */
@@ -122,9 +123,7 @@ void passes_retry(const struct passes *passes, const json_t *diff)
 
 static void confirm(const json_t *first, json_t *second)
 {
-    if (json_object_get(second, "lone") &&
-        (json_object_get(first, "lone") || exit_status_at(first)))
-        change_set(second, CHANGE_REGRESSED, EXIT_MISMATCH, "%s", js_get_text(second, "lone"));
+    lone_confirm(first, second);
     const bool fails = exit_status_at(second);
     if (fails ? !is_suspected(first) : exit_status_at(first) != EXIT_AGREES)
         change_set(second, CHANGE_INCONCLUSIVE, EXIT_AGREES, "in only one of two measurements: %s",

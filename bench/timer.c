@@ -1,74 +1,16 @@
-/* launch_latency, timer_scale and timer_resolution, from launches of known lengths. */
+/* timer_scale and timer_resolution, from launches of known lengths. */
+#include "bench/shared/delay.h"
 #include "bench/shared/tick.h"
 #include "host/base/text.h"
-#include "host/harness/harness.h"
-#include "host/sampling/series.h"
-#include "host/sampling/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* Mesa's llvmpipe ends a loop after 65,535 trips. */
-enum { STEPS_IN_A_TRIP = 16, MAX_TRIPS = 65000 };
-enum { WARM_UP = 20, LATENCY_SAMPLES = 101, SCALE_SAMPLES = 12, TICK_SAMPLES = 80 };
+enum { MAX_TRIPS = 65000 };
+enum { SCALE_SAMPLES = 12, TICK_SAMPLES = 80 };
 
 static const double long_seconds = 0.016, scale_tolerance = 0.02, tick_tolerance = 0.05;
-
-static bool program(const struct probe *probe, const struct target *target, size_t index,
-                    struct program *program)
-{
-    program->file = "delay.cl";
-    program->kernel = "delay";
-    return index == 0;
-}
-
-static bool delay(struct harness *harness, struct launch *launch, uint32_t trips)
-{
-    const uint32_t token = harness_random(harness) | 1;
-    uint32_t out[2] = {0};
-    launch->arguments[0] = IN_OUT(out, 2);
-    launch->arguments[1] = VALUE(trips);
-    launch->arguments[2] = VALUE(token);
-    if (harness_launch(harness, launch) && (out[0] != STEPS_IN_A_TRIP * trips || out[1] != token))
-        harness_stop(harness, VERDICT_ERROR, "a launch succeeded, but %s",
-                     out[1] ? "its output is wrong" : "wrote nothing");
-    return harness_ok(harness);
-}
-
-static size_t read_numbers(const json_t *array, double values[MAX_SAMPLES])
-{
-    const size_t count = json_array_size(array) <= MAX_SAMPLES ? json_array_size(array) : 0;
-    for (size_t i = 0; i < count; i++)
-        values[i] = js_value(json_array_get(array, i));
-    return count;
-}
-
-static void collect_latency(const struct probe *probe, struct harness *harness, json_t *raw)
-{
-    struct launch launch = {.kernel = harness_build(harness, 0), .shape = {1, 1, .untimed = true}};
-    for (int i = 0; i < WARM_UP + LATENCY_SAMPLES && delay(harness, &launch, 0); i++)
-        if (i >= WARM_UP)
-            json_array_append_new(js_array_at(raw, "host_seconds"), js_number(launch.host_seconds));
-}
-
-static void analyse_latency(const char *key, const json_t *raw, const json_t *known,
-                            json_t *finding)
-{
-    double seconds[MAX_SAMPLES];
-    const size_t count = read_numbers(json_object_get(raw, "host_seconds"), seconds);
-    finding_set_samples(finding, seconds, count, "estimate");
-}
-
-const struct probe launch_latency_probe = {
-    .name = "launch_latency",
-    .version = 1,
-    .method = "the host's time from launching a one-store kernel to knowing that it has ended",
-    .unit = "s",
-    .property_class = CLASS_ESTIMATE,
-    .program = program,
-    .collect = collect_latency,
-    .analyse = analyse_latency,
-};
 
 static const struct topic timer_topics[] = {
     {"timer_scale", "the device timer's seconds for each of the host's, less a launch's own cost",
@@ -84,7 +26,7 @@ static bool timer_topic(const struct probe *probe, size_t index, struct topic *t
 
 static void record(struct harness *harness, struct launch *launch, uint32_t trips, json_t *series)
 {
-    delay(harness, launch, trips);
+    delay_launch(harness, launch, trips);
     json_array_append_new(js_array_at(series, "host_seconds"), js_number(launch->host_seconds));
     json_array_append_new(js_array_at(series, "device_seconds"), js_number(launch->device_seconds));
 }
@@ -95,7 +37,8 @@ static void collect_timer(const struct probe *probe, struct harness *harness, js
                             .shape = {.blocks = 1, .threads = 1}};
     uint32_t trips = 1;
     /* A launch that was held up would end the growth too early, so two in a row must be long. */
-    for (int long_ones = 0; long_ones < 2 && trips < MAX_TRIPS && delay(harness, &launch, trips);) {
+    for (int long_ones = 0;
+         long_ones < 2 && trips < MAX_TRIPS && delay_launch(harness, &launch, trips);) {
         long_ones = launch.host_seconds >= long_seconds ? long_ones + 1 : 0;
         trips = long_ones ? trips : (uint32_t)fmin(2 * trips, MAX_TRIPS);
     }
@@ -156,7 +99,7 @@ static void analyse_timer(const char *key, const json_t *raw, const json_t *know
 {
     double readings[MAX_SAMPLES];
     const size_t count =
-        read_numbers(json_object_get(json_object_get(raw, "mixed"), "device_seconds"), readings);
+        delay_readings(json_object_get(json_object_get(raw, "mixed"), "device_seconds"), readings);
     if (isnan(summarise(readings, count).median)) {
         verdict_set(finding, VERDICT_UNSUPPORTED, "the device gives no times");
     } else if (text_equal(key, "timer_scale")) {
@@ -173,7 +116,7 @@ const struct probe timer_probe = {
     .name = "timer_scale",
     .version = 1,
     .topic = timer_topic,
-    .program = program,
+    .program = delay_program,
     .collect = collect_timer,
     .analyse = analyse_timer,
 };

@@ -3,6 +3,7 @@
 #include "bench/shared/device_words.h"
 #include "host/base/text.h"
 #include "host/harness/harness.h"
+#include "host/sampling/statistics.h"
 
 #include <math.h>
 
@@ -90,11 +91,7 @@ static json_int_t common_divisor(const json_t *edges)
 {
     json_int_t divisor = 0;
     for (size_t i = 0; i < json_array_size(edges); i++)
-        for (json_int_t next = json_integer_value(json_array_get(edges, i)); next;) {
-            json_int_t rest = divisor % next;
-            divisor = next;
-            next = rest;
-        }
+        divisor = greatest_divisor(divisor, json_integer_value(json_array_get(edges, i)));
     return divisor;
 }
 

@@ -85,7 +85,7 @@ KERNEL(256) memory_chase(TIMED_PARAMETERS, CHAIN_PARAMETER)
     BLOCK_BARRIER();
 
     /* AMD's compiler sends a load through the scalar cache if it knows that all threads have one
-     * address. */
+     * address. So it must not know that `lanes` is 1 either. */
 #ifdef THROUGH_CONSTANT
     x = in[sizeof(orders) / 4];
 #else

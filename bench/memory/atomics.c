@@ -4,6 +4,8 @@
 #include "host/sampling/sampler.h"
 #include "host/sampling/series.h"
 
+#include <math.h>
+
 enum { ADDITIONS_PER_TRIP = 4, MOST_THREADS = 256, IN_SHARED = 0, SPACING = 1 };
 
 /* Keeps a CPU's blocks out of each other's lines, and of those that are fetched with them. */
@@ -82,6 +84,9 @@ static void collect(const struct probe *probe, struct harness *harness, json_t *
         if (workload.values[IN_SHARED] && text_equal(harness_target(harness)->kind, "cpu"))
             verdict_set(js_object_at(raw, topics[i].key), VERDICT_UNSUPPORTED,
                         "one core runs all threads of a block, so a compiler may drop the atomics");
+        else if (contended && !gpu && isnan(harness_known(harness, "compute_units")))
+            verdict_set(js_object_at(raw, topics[i].key), VERDICT_INCONCLUSIVE,
+                        "needs compute_units, or one thread would have the word to itself");
         if (!harness_wants(harness, topics[i].key) || json_object_get(raw, topics[i].key))
             continue;
         sampler_tune(harness, &tuner, &workload, 0, js_object_at(raw, topics[i].key));

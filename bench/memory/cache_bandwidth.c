@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { LEVELS = 4, LEAST_BYTES = 1 << 18, MAX_SWEEP = 64 };
+enum { LEVELS = 4, LEAST_BYTES = 1 << 18, LEAST_BYTES_A_UNIT = 4096, MAX_SWEEP = 64 };
 
 static bool topic_at(const struct probe *probe, size_t index, struct topic *topic)
 {
@@ -126,8 +126,10 @@ static void collect(const struct probe *probe, struct harness *harness, json_t *
     const bool sweeps =
         harness_effort(harness) != EFFORT_QUICK && harness_wants(harness, probe->name);
     if (!harness_require(harness, "compute_units", &units) ||
-        !harness_require(harness, "cache.levels", &levels) ||
-        !stream_allocate(harness, sweeps ? sweep_end(harness, last) : last, &memory))
+        !harness_require(harness, "cache.levels", &levels))
+        return;
+    last = fmax(last, units * LEAST_BYTES_A_UNIT);
+    if (!stream_allocate(harness, sweeps ? sweep_end(harness, last) : last, &memory))
         return;
     const struct kernel *kernel = harness_build(harness, 0);
     struct stream_variant filler = variant_for(harness_target(harness));

@@ -13,8 +13,9 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <stdlib.h>
 
-enum { MAX_PROBES = 32, MAX_LANES = 128 };
+enum { MAX_LANES = 128 };
 
 struct numerics_probe {
     struct probe probe; /* first, so that a probe leads back to this */
@@ -130,13 +131,18 @@ static bool program(const struct probe *probe, const struct target *target, size
     return exists;
 }
 
-static struct numerics_probe probes[MAX_PROBES];
+static struct numerics_probe *probes;
 static size_t probe_count;
 
 static void make_probes(void)
 {
     const struct mma_row *row;
-    for (size_t i = 0; probe_count < MAX_PROBES && (row = mma_row_at(i)); i++) {
+    size_t rows = 1;
+    while (mma_row_at(rows))
+        rows++;
+    if (!(probes = calloc(rows, sizeof *probes)))
+        abort();
+    for (size_t i = 0; (row = mma_row_at(i)); i++) {
         if (!mma_has_once(row) || row != mma_numerics_row(row, NULL))
             continue;
         struct numerics_probe *added = &probes[probe_count++];

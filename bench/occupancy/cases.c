@@ -62,7 +62,10 @@ static void count_case(struct residency *residency, const struct occupancy_case 
     const double room = residency_room(residency->harness);
     json_t *found = js_object_at(raw, key);
     if (!kernel) {
-        verdict_set(found, VERDICT_UNSUPPORTED, "a kernel's registers cannot be set here");
+        verdict_set(found, VERDICT_UNSUPPORTED, "%s",
+                    harness_target(residency->harness)->old_compiler
+                        ? "needs NVRTC 12.8 or later"
+                        : "a kernel's registers cannot be set here");
     } else if (one->threads > kernel->max_threads ||
                one->threads > harness_known(residency->harness, "max_threads_per_block")) {
         verdict_set(found, VERDICT_UNSUPPORTED, "a block cannot have so many threads");

@@ -32,7 +32,7 @@ static bool topic_at(const struct probe *probe, size_t index, struct topic *topi
     return topic_from(topics, COUNT_OF(topics), index, topic);
 }
 
-/* NVRTC has __maxnreg__ from 12.4. */
+/* An old compiler may lack __maxnreg__, which came with NVRTC 12.4. */
 static bool required(const struct probe *probe, const struct target *target)
 {
     return !target->old_compiler;

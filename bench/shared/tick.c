@@ -14,14 +14,8 @@ static const double most_chance = 1e-6;
 enum { FEWEST_GAPS = 8, FEWEST_WHOLE_GAPS = 20, MOST_STEPS_IN_A_GAP = 4096 };
 
 struct gap {
-    double size, rounding;
+    double size, rounding; /* compare_doubles sorts by the first */
 };
-
-static int ascending(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
 
 /* The step if the smallest gap has `steps` of them, or NaN. Each larger gap sharpens it. */
 static double try_steps(const struct gap *gaps, size_t count, double steps)
@@ -52,11 +46,7 @@ static double whole_step(const struct gap *gaps, size_t count)
         if (gaps[i].rounding > 0.4)
             continue;
         used++;
-        for (long long next = llround(gaps[i].size); next;) {
-            const long long rest = step % next;
-            step = next;
-            next = rest;
-        }
+        step = greatest_divisor(step, llround(gaps[i].size));
     }
     return used >= FEWEST_WHOLE_GAPS && step ? (double)step : NAN;
 }
@@ -68,11 +58,11 @@ double tick_of(const double *seconds, size_t count)
     size_t found = 0, first = 0;
     for (size_t i = 0; i < count; i++)
         sorted[i] = 1e9 * fabs(seconds[i]);
-    qsort(sorted, count, sizeof *sorted, ascending);
+    qsort(sorted, count, sizeof *sorted, compare_doubles);
     for (size_t i = 1; i < count; i++)
         if (sorted[i] - sorted[i - 1] > 0.5 + FLT_EPSILON * sorted[i] && sorted[i] < 1e15)
             gaps[found++] = (struct gap){sorted[i] - sorted[i - 1], FLT_EPSILON * sorted[i]};
-    qsort(gaps, found, sizeof *gaps, ascending);
+    qsort(gaps, found, sizeof *gaps, compare_doubles);
 
     const double whole = whole_step(gaps, found);
     if (whole > 1)

@@ -80,7 +80,7 @@ const struct kernel *harness_build(struct harness *harness, size_t index);
 const struct kernel *harness_try_build(struct harness *harness, const struct program *program,
                                        struct error *refusal);
 
-/* The longest that one launch may take, in seconds. */
+/* The seconds at which a search stops making its launches longer. */
 double harness_launch_budget(const struct harness *harness);
 
 /* Whether the device's memory is the host's. */

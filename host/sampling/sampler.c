@@ -52,7 +52,8 @@ static bool faster(struct speed challenger, struct speed holder)
     if (!isnan(challenger.per_cycle) && !isnan(holder.per_cycle))
         return challenger.per_cycle > 1.002 * holder.per_cycle;
     /* One that cannot count them ran in waves, and a wave is no faster than a launch of its size.
-     * It only seems so while the clock still rises from idle. */
+     * It only seems so while the clock still rises from idle. On gfx11 it may instead have had a
+     * gap that the 20-bit counter cannot span (kernels/stopwatch.h). */
     if (!isnan(challenger.per_cycle) || !isnan(holder.per_cycle))
         return !isnan(challenger.per_cycle);
     return challenger.per_second > challenger.margin * holder.per_second;

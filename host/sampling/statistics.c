@@ -3,10 +3,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-static int compare(const void *left, const void *right)
+int compare_doubles(const void *left, const void *right)
 {
     double a = *(const double *)left, b = *(const double *)right;
     return (a > b) - (a < b);
+}
+
+long long greatest_divisor(long long one, long long other)
+{
+    while (other) {
+        const long long rest = one % other;
+        one = other;
+        other = rest;
+    }
+    return one;
 }
 
 /* The largest rank k at which the k-th smallest of `count` samples lies above the true median with
@@ -25,7 +35,7 @@ static size_t interval_rank(size_t count)
 
 double median_in_place(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, compare);
+    qsort(values, count, sizeof *values, compare_doubles);
     return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
 }
 

@@ -6,6 +6,12 @@
 
 enum { MAX_SAMPLES = 256 };
 
+/* For qsort, in ascending order. */
+int compare_doubles(const void *left, const void *right);
+
+/* The greatest that they have in common. With 0 it is the other. */
+long long greatest_divisor(long long one, long long other);
+
 struct summary {
     double median;
     double low, high; /* a 95% confidence interval of the median; NaN below 6 samples */

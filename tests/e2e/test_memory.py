@@ -28,6 +28,15 @@ def test_two_partitions_make_one_level(machine):
     )
 
 
+def test_a_small_cache_on_many_units_gets_a_buffer_for_them_all(machine):
+    device = {"unit_ids": list(range(130)), "blocks_per_unit": 1}
+    device["caches"] = [{"size": 16384, "latency": 7, "per_clock": 32}]
+    run = machine.simulate(profile("ada", device=device)).quick("cache.l1.bandwidth")
+    # At the simulator's clock, launches on so many units are too short for the rate to be true.
+    assert run["cache.l1.bandwidth"]["verdict"] == "measured"
+    assert run["cache.l1.bandwidth"]["span"] == pytest.approx(8192, rel=0.05)
+
+
 def test_the_driver_of_an_rdna_gpu_counts_its_levels_from_zero(machine):
     run = machine.simulate(profile("rdna3")).quick("cache.l?.size")
     sizes = measured(run, *(f"cache.l{level}.size" for level in (1, 2, 3, 4)))

@@ -136,3 +136,10 @@ def test_registers_that_were_not_measured_make_the_answer_an_upper_bound(machine
     assert run.status == 3
     assert "At most 8 blocks" in run.out
     assert "not measured" in run.out
+
+
+def test_an_old_compiler_is_named_as_what_keeps_a_case_from_running(machine):
+    machine.simulate(profile("ada", driver={"nvrtc_minor": 4}), ["cuda12"])
+    run = machine.quick("occupancy.*registers56*")
+    cases = [key for key in run.device["findings"] if "registers56" in key]
+    assert {run[key]["reason"] for key in cases} == {"needs NVRTC 12.8 or later"}

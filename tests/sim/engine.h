@@ -7,7 +7,7 @@
 #include "tests/sim/device/engine_calls.h"
 #include "tests/sim/profile.h"
 
-enum { MAX_UNITS = 64, MAX_WARP = 128, RECENT_RESULTS = 4 };
+enum { MAX_UNITS = 132, MAX_WARP = 128, RECENT_RESULTS = 4 };
 
 /* When threads of a warp wait at different operations, the first in this list goes first. That is
  * how they reconverge. */

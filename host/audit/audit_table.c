@@ -50,9 +50,8 @@ void audit_print(const json_t *report, const json_t *device, FILE *stream)
 {
     const json_t *row = json_object_get(report, "row");
     const json_t *remarks = json_object_get(report, "remarks");
-    char title[600], text[1600];
-    output_device_title(device, title, sizeof title);
-    snprintf(text, sizeof text, "%s: %s", js_get_text(device, "id"), title);
+    char text[1600];
+    output_device_heading(device, text, sizeof text);
     grid_print_styled(stream, "1", text);
     fputc('\n', stream);
     if (json_is_null(row))

@@ -4,5 +4,5 @@
 
 #include "host/audit/audit.h"
 
-/* `row` becomes a mention of the row's name, or NULL with a remark that says why there is none. */
+/* `row` becomes a mention of the row's name, or NULL if none is selected. */
 enum status mojo_select(const struct audit *audit, const struct token **row, struct error *error);

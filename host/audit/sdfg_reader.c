@@ -76,6 +76,9 @@ static enum status follow_parser(const struct audit *audit, const struct token *
                 return STATUS_FAILED;
             *symbol = holds ? then + 2 : NULL;
             at = then;
+        } else if (token_match(at, ") if") ||
+                   (token_match(at, ") {") && token_find(at, token_skip(at + 1), "return &"))) {
+            return UNEXPECTED(error, at + 1, "a branch that no other condition encloses");
         } else if (token_match(at, "] (") && token_match(token_skip(at + 1), "{")) {
             at = token_skip(token_skip(at + 1)) - 1; /* a lambda's returns are its own */
         } else if (token_match(at, "return") && !token_match(at + 1, "nullptr ;")) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #define RDNA_ARCHS "gfx1[0-9]??"
+/* Those on which kernels/intrinsics.h tells a work-group processor's two compute units apart. */
+#define RDNA_PAIRED_ARCHS "gfx1[01]??,gfx120[01]"
 
 struct generation {
     const char *archs; /* globs */

@@ -38,7 +38,9 @@ static bool find_model(const json_t *entries, const json_t *device, json_t *foun
     json_array_foreach (entries, index, entry) {
         const json_t *other = json_object_get(entry, "device");
         if (database_same_model(device, other)) {
-            json_object_set(found, js_get_text(entry, "file"), entry);
+            char number[24];
+            snprintf(number, sizeof number, "%zu", index);
+            json_object_set(found, number, entry);
             count++;
         } else if (!js_is(device, "arch", "") &&
                    js_is(other, "arch", js_get_text(device, "arch"))) {
@@ -61,21 +63,21 @@ static enum exit_status look_up_present(const struct options *options, const jso
     if (choice_backends(options->devices, wanted, &error))
         return refuse(&error);
     json_t *inventory = inventory_take(&options->supervision, wanted), *present = result_new();
-    json_t *by_file = json_object(), *found = json_array(), *value;
-    const char *file;
+    json_t *by_number = json_object(), *found = json_array(), *value;
+    const char *number;
     size_t index;
     choice_make(options->devices, inventory, present);
     bool all = !json_array_size(json_object_get(present, "problems"));
     json_array_foreach (json_object_get(present, "problems"), index, value)
         complain(json_string_value(value));
     json_array_foreach (json_object_get(present, "devices"), index, value)
-        all &= find_model(entries, value, by_file);
-    json_object_foreach (by_file, file, value)
+        all &= find_model(entries, value, by_number);
+    json_object_foreach (by_number, number, value)
         json_array_append(found, value);
     print_entries(options, found, true);
     json_decref(inventory);
     json_decref(present);
-    json_decref(by_file);
+    json_decref(by_number);
     json_decref(found);
     return all ? EXIT_AGREES : EXIT_UNMEASURED;
 }

@@ -20,9 +20,8 @@ static enum status choose(const struct options *options, const json_t *result, j
 static void print_answer(const json_t *device, const struct occupancy *occupancy, double threads,
                          double share)
 {
-    char title[1200], text[1400], limiters[128];
-    output_device_title(device, title, sizeof title);
-    snprintf(text, sizeof text, "%s: %s", js_get_text(device, "id"), title);
+    char text[1400], limiters[128];
+    output_device_heading(device, text, sizeof text);
     grid_print_styled(stdout, "1", text);
     occupancy_name_limiters(occupancy, limiters, sizeof limiters);
     if (occupancy->blocks == 0)

@@ -101,6 +101,17 @@ static enum exit_status deliver(const struct options *options, const json_t *res
     return exit_status_worst(unsaved ? refuse(&error) : EXIT_AGREES, result_exit_status(result));
 }
 
+/* After a reboot the driver may come up later than the run. */
+static bool lacks_a_device(const json_t *result)
+{
+    const json_t *devices = json_object_get(result, "devices"), *device;
+    size_t index;
+    json_array_foreach (devices, index, device)
+        if (!json_object_size(json_object_get(device, "findings")))
+            return true;
+    return !json_array_size(devices);
+}
+
 static enum exit_status measure(const struct options *options, const struct plan *plan,
                                 bool *finished)
 {
@@ -116,7 +127,8 @@ static enum exit_status measure(const struct options *options, const struct plan
     run_measure(plan, result);
     clear_progress();
     const enum exit_status status = deliver(options, result, finished);
-    *finished = *finished && !*options->supervision.interrupted;
+    *finished = *finished && !*options->supervision.interrupted &&
+                !(journal && journal->run && lacks_a_device(result));
     if (journal && !*finished) {
         error_set(&error, "cannot write %s: %s", journal->path, strerror(journal->failure));
         complain(journal->failure ? error.text : "--resume goes on from what was measured");
@@ -134,6 +146,9 @@ static enum status check_options(const struct options *options, struct error *er
     if (options->baseline && options->output &&
         system_same_file(options->baseline, options->output))
         return FAIL(error, "cannot write %s: it is the baseline", options->output);
+    if (options->expectations && options->output &&
+        system_same_file(options->expectations, options->output))
+        return FAIL(error, "cannot write %s: it holds the expectations", options->output);
     return options->output ? system_check_writable(options->output, error) : STATUS_OK;
 }
 

@@ -26,7 +26,7 @@ static bool speaks_of_simulation(const json_t *object, const char *fields)
     return false;
 }
 
-/* A partition is a model of its own. Other restrictions leave figures that are nobody's. */
+/* A partition is a model of its own. These restrictions leave figures that are nobody's. */
 static enum status check_restrictions(const json_t *device, struct error *error)
 {
     const json_t *restriction;

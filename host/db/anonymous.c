@@ -14,7 +14,7 @@
     "findings,probes,coverage,repeats"
 
 /* What holds a driver's or a compiler's own words. */
-#define MESSAGES "reason,beyond,fault,crash,detail"
+#define MESSAGES "reason,beyond,fault,crash,detail,failure,*refusal"
 
 /* UUIDs, PCI addresses, and the folders of a path. */
 #define IDENTIFIERS                                                                \

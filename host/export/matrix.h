@@ -7,7 +7,7 @@
 /* A flag. */
 struct value matrix_support(const json_t *device, const char *key);
 
-/* The largest K of a 16 x 16 x K shape, or 0 if there is none. */
+/* The largest K of a shape with M = 16, or 0 if there is none. */
 struct value matrix_depth(const json_t *device, const char *key);
 
 /* The key of the finding with the highest rate a clock, or NULL. */

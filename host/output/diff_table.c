@@ -72,8 +72,7 @@ static void print_heading(const json_t *part, FILE *stream)
     const json_t *old = json_object_get(part, "old"), *new = json_object_get(part, "new");
     const json_t *device = json_is_object(new) ? new : old;
     char title[1200], text[2600];
-    output_device_title(device, title, sizeof title);
-    snprintf(text, sizeof text, "%s: %s", js_get_text(device, "id"), title);
+    output_device_heading(device, text, sizeof text);
     if (!json_is_object(old) || !json_is_object(new))
         text_append(text, sizeof text, " is only in the %s run", device == new ? "new" : "old");
     else if (!js_is(old, "id", js_get_text(new, "id")))

@@ -10,7 +10,7 @@ enum { GRID_MAX_COLUMNS = 8 };
 /* Whether a stream is a terminal that takes escape sequences. */
 bool grid_is_terminal(FILE *stream);
 
-/* An SGR parameter such as "1;31" for this stream, or "" for none (NO_COLOR, or no terminal). */
+/* `style` is an SGR parameter such as "1;31". It is used on a terminal, unless NO_COLOR is set. */
 void grid_print_styled(FILE *stream, const char *style, const char *text);
 
 /* An object's text under `key`, or "-". */
@@ -19,5 +19,6 @@ const char *grid_cell(const json_t *object, const char *key);
 /* Appends a row to `rows`, a JSON array. The cells end with NULL. */
 void grid_add(json_t *rows, const char *style, ...) __attribute__((sentinel));
 
-/* `alignment` has an 'l' or an 'r' for each column. On a terminal the last column wraps. */
+/* `alignment` has an 'l' or an 'r' for each column. The last is never padded, and wraps on a
+ * terminal. */
 void grid_print(FILE *stream, const json_t *rows, const char *alignment);

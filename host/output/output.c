@@ -6,6 +6,8 @@
 #include "host/output/grid.h"
 #include "host/result/result.h"
 
+#include <string.h>
+
 static void print_checks(const char *format, json_t *suites, FILE *stream)
 {
     (text_equal(format, "tap") ? tap_print : junit_print)(suites, stream);
@@ -53,6 +55,12 @@ void output_device_title(const json_t *device, char *text, size_t size)
              : js_is(device, "kind", "cpu") ? "a CPU, not a GPU"
                                             : "neither CPU nor GPU",
              arch[0] ? ", " : "", arch);
+}
+
+void output_device_heading(const json_t *device, char *text, size_t size)
+{
+    snprintf(text, size, "%s: ", js_get_text(device, "id"));
+    output_device_title(device, text + strlen(text), size - strlen(text));
 }
 
 void output_measured(const json_t *finding, char *text, size_t size)

@@ -21,5 +21,8 @@ void output_problems(const json_t *document, FILE *stream);
 /* "NVIDIA H100 (GPU, sm_90)". A CPU is said plainly to be no GPU. */
 void output_device_title(const json_t *device, char *text, size_t size);
 
+/* The same after the device's id. */
+void output_device_heading(const json_t *device, char *text, size_t size);
+
 /* A finding's measured value with its unit, and ">=" before a lower bound. */
 void output_measured(const json_t *finding, char *text, size_t size);

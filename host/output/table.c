@@ -20,9 +20,8 @@ static const struct {
 
 static void print_heading(const json_t *device, FILE *stream)
 {
-    char title[1200], text[2048];
-    output_device_title(device, title, sizeof title);
-    snprintf(text, sizeof text, "%s: %s", js_get_text(device, "id"), title);
+    char text[2048];
+    output_device_heading(device, text, sizeof text);
     grid_print_styled(stream, "1", text);
 
     const json_t *toolchain = json_object_get(device, "toolchain");

@@ -28,7 +28,8 @@ static json_t *analyse(const json_t *device, const struct probe *probe, const st
     struct target target = target_of(device);
     if (verdict_of(record) == VERDICT_NONE) {
         probe->analyse(key, json_object_get(record, "raw"), known, finding);
-    } else if (verdict_of(record) == VERDICT_ERROR && !probe_required(probe, &target)) {
+    } else if (verdict_of(record) == VERDICT_ERROR && !probe_required(probe, &target) &&
+               !json_object_get(record, "passed_over")) {
         verdict_set(finding, VERDICT_UNSUPPORTED, "not known to exist on %s%s: %s",
                     target.arch[0] ? target.arch : "this device",
                     target.old_compiler ? " before CUDA 12.8" : "", js_get_text(record, "reason"));

@@ -60,13 +60,19 @@ static void mark(const json_t *expectations, const json_t *device, const char *k
             js_set_text(finding, "accepted", "%s", js_get_text(entry, "reason"));
 }
 
+void expectations_mark(const json_t *expectations, json_t *device)
+{
+    json_t *finding;
+    const char *key;
+    if (expectations)
+        json_object_foreach (json_object_get(device, "findings"), key, finding)
+            mark(expectations, device, key, finding);
+}
+
 void expectations_apply(const json_t *expectations, json_t *result)
 {
-    json_t *device, *finding;
-    const char *key;
+    json_t *device;
     size_t index;
-    if (expectations)
-        json_array_foreach (json_object_get(result, "devices"), index, device)
-            json_object_foreach (json_object_get(device, "findings"), key, finding)
-                mark(expectations, device, key, finding);
+    json_array_foreach (json_object_get(result, "devices"), index, device)
+        expectations_mark(expectations, device);
 }

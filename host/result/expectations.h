@@ -7,5 +7,8 @@
 enum status expectations_load(const char *path, json_t **expectations, struct error *error);
 
 /* Sets "accepted" on the mismatches that an entry covers, and takes it off all others. NULL leaves
- * the result as it is. */
+ * the device as it is. */
+void expectations_mark(const json_t *expectations, json_t *device);
+
+/* The same for each device of a result. */
 void expectations_apply(const json_t *expectations, json_t *result);

@@ -58,18 +58,27 @@ static size_t drop_raw_series(char *text)
     return (size_t)(out - text);
 }
 
-/* A file that fails is read again whole, for the message. */
+static json_t *parse(const char *text, size_t size, struct error *error)
+{
+    json_t *result = NULL;
+    if (!js_parse(text, size, &result, error) && !result_admit(result, error))
+        return result;
+    json_decref(result);
+    return NULL;
+}
+
+/* Text that fails is parsed again whole, for the message's line number. */
 static json_t *load_without_series(const char *path, struct error *error)
 {
     char *text;
     size_t size;
-    json_t *result = NULL;
     if (system_read_file(path, JS_MAX_FILE_BYTES, &text, &size, error))
         return NULL;
-    if (js_parse(text, drop_raw_series(text), &result, error) || result_admit(result, error)) {
-        json_decref(result);
-        result_load(path, &result, error);
-    }
+    char *brief = strdup(text);
+    json_t *result = brief ? parse(brief, drop_raw_series(brief), error) : NULL;
+    if (!result && !(result = parse(text, size, error)))
+        error_set(error, "%s: %s", path, error->text);
+    free(brief);
     free(text);
     return result;
 }

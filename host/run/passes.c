@@ -3,6 +3,7 @@
 #include "host/compare/diff.h"
 #include "host/compare/lone.h"
 #include "host/finding/verdict.h"
+#include "host/result/expectations.h"
 
 /* False if the device did not open, or if the run was interrupted. */
 static bool measure(const struct passes *passes, json_t *device)
@@ -14,6 +15,7 @@ static bool measure(const struct passes *passes, json_t *device)
     const bool failed = supervisor_measure(&assignment, device, &error);
     if (failed && !*assignment.supervision->interrupted)
         result_add_problem(passes->result, "%s: %s", id, error.text);
+    expectations_mark(passes->expectations, device);
     return !failed && !*assignment.supervision->interrupted;
 }
 
@@ -36,7 +38,7 @@ static void fill_repeat(const struct passes *passes, const json_t *device, const
         if (json_object_get(kept, js_get_text(finding, "probe")))
             continue;
         const json_t *first = finding_of(device, key);
-        if (verdict_fails(verdict_of(finding)) && !verdict_fails(verdict_of(first)))
+        if (finding_exit_status(finding) && !finding_exit_status(first))
             result_add_problem(passes->result, "%s %s: %s in run %d alone: %s",
                                js_get_text(device, "id"), key, js_get_text(finding, "verdict"),
                                passes->assignment.pass + 1, js_get_text(finding, "reason"));
@@ -78,7 +80,18 @@ static const json_t *entries_of(const json_t *diff, const json_t *device)
     return NULL;
 }
 
-/* Whether there were any. One that took the machine down is not given a second chance. */
+static bool saw_wrong_words(const json_t *device, const char *probe)
+{
+    const json_t *finding;
+    const char *key;
+    json_object_foreach (json_object_get(device, "findings"), key, finding)
+        if (js_is(finding, "probe", probe) && json_object_get(finding, "fault"))
+            return true;
+    return false;
+}
+
+/* Whether there were any. One that took the machine down is not given a second chance, nor is
+ * memory that has once been wrong. */
 static bool drop_suspected_records(const json_t *entries, json_t *device)
 {
     json_t *records = json_object_get(device, "probes"), *entry;
@@ -86,7 +99,8 @@ static bool drop_suspected_records(const json_t *entries, json_t *device)
     size_t index;
     json_array_foreach (entries, index, entry) {
         const char *probe = js_get_text(finding_of(device, js_get_text(entry, "key")), "probe");
-        if (is_suspected(entry) && !json_object_get(json_object_get(records, probe), "passed_over"))
+        if (is_suspected(entry) && !saw_wrong_words(device, probe) &&
+            !json_object_get(json_object_get(records, probe), "passed_over"))
             json_object_del(records, probe);
     }
     return json_object_size(records) < before;

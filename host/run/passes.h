@@ -5,7 +5,8 @@
 
 struct passes {
     struct assignment assignment;
-    const json_t *sources; /* inventory.h */
+    const json_t *sources;      /* inventory.h */
+    const json_t *expectations; /* may be NULL */
     json_t *result;
 };
 

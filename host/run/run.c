@@ -4,7 +4,6 @@
 #include "host/discover/choice.h"
 #include "host/discover/inventory.h"
 #include "host/reconcile/twins.h"
-#include "host/result/expectations.h"
 #include "host/result/selection.h"
 #include "host/run/passes.h"
 
@@ -36,7 +35,7 @@ static void check_choice(const struct plan *plan, const json_t *requests, json_t
         (double)json_array_size(devices) != plan->expected_devices)
         result_add_problem(result, "expected %.0f devices, found %zu", plan->expected_devices,
                            json_array_size(devices));
-    if (plan->notice && first && !json_array_size(requests) && !js_is(first, "kind", "gpu")) {
+    if (first && !json_array_size(requests) && !js_is(first, "kind", "gpu")) {
         struct error notice;
         error_set(&notice, "no GPU found; measuring %s, which is %s", js_get_text(first, "id"),
                   js_is(first, "kind", "cpu") ? "a CPU" : "no GPU");
@@ -47,7 +46,6 @@ static void check_choice(const struct plan *plan, const json_t *requests, json_t
 /* Its problems would otherwise be listed twice. */
 static json_t *compare_with_baseline(const struct plan *plan, json_t *result)
 {
-    expectations_apply(plan->expectations, result);
     json_t *without_problems = json_copy(result);
     json_object_del(without_problems, "problems");
     json_t *diff = diff_results(plan->baseline, without_problems, plan->threshold);
@@ -57,7 +55,7 @@ static json_t *compare_with_baseline(const struct plan *plan, json_t *result)
 
 static void measure_all(const struct plan *plan, const json_t *sources, json_t *result)
 {
-    struct passes passes = {plan->assignment, sources, result};
+    struct passes passes = {plan->assignment, sources, plan->expectations, result};
     passes.assignment.selection = json_object_get(result, "selection");
     passes_first(&passes);
     while (++passes.assignment.pass < js_get_number(passes.assignment.selection, "repeat"))
@@ -70,7 +68,6 @@ static void measure_all(const struct plan *plan, const json_t *sources, json_t *
         json_object_set_new(result, "baseline", second);
         json_decref(first);
     }
-    expectations_apply(plan->expectations, result);
     json_object_set_new(result, "comparisons", twins_compare(json_object_get(result, "devices")));
 }
 

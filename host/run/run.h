@@ -4,9 +4,9 @@
 #include "host/worker/supervisor.h"
 
 struct plan {
-    struct assignment assignment;          /* without a source, a selection or a pass */
-    double expected_devices;               /* NaN for any number */
-    void (*notice)(const char *message);   /* may be NULL */
+    struct assignment assignment; /* without a source, a selection or a pass */
+    double expected_devices;      /* NaN for any number */
+    void (*notice)(const char *message);
     const json_t *expectations, *baseline; /* may be NULL */
     double threshold;                      /* for the baseline (diff.h) */
 };

@@ -87,7 +87,8 @@ enum status process_start(struct process *process, const struct supervision *sup
         become_worker(parent, ends[1], process->log, supervision->executable, environment);
         _exit(127);
     }
-    error_set(error, "cannot start a worker: %s", strerror(errno));
+    if (pid < 0)
+        error_set(error, "cannot start a worker: %s", strerror(errno));
     close(ends[1]);
     while (environment && own)
         free(environment[--own]);

@@ -189,6 +189,8 @@ def test_a_flag_that_was_not_measured_is_not_passed(machine):
         ("mojo", ROWS, edited(BRANCHES, '== "sm_90a1"', "in names"), 'target_arch == "NAME"'),
         ("sdfg", 'name == "sm_91"', 'name.starts_with("sm_9")', "a comparison with a name"),
         ("sdfg", '"sm_91" ||', '"sm_91" &&', "|| or )"),
+        ("sdfg", "// if (name", 'if (old) { if (n == "sm_90") return &THOR; } //', "encloses"),
+        ("sdfg", "// if (name", 'if (old) if (n == "sm_90") return &THOR; //', "encloses"),
         ("sdfg", "return nullptr;", "return table.at(name);", "line 13"),
         ("sdfg", "*/ true, true}", "*/ HAS_BF16, true}", "'HAS_BF16'"),
         ("sdfg", "*/ true, true}", "*/ true}", "more arguments"),

@@ -97,11 +97,23 @@ def test_the_device_that_is_present_finds_its_own_model_only(stocked):
     assert look_up(stocked, "-d", "hip")[0].status == 3
 
 
+def test_entries_that_share_a_file_are_all_found(machine):
+    document = run_of("Maker H999")
+    document["devices"].append(document["devices"][0] | {"id": "cuda1", "driver": "571"})
+    (machine.folder / "mine").mkdir()
+    save(machine, "mine/both.json", document)
+    machine.simulate(profile("hopper", driver={"name": "Maker H999"}))
+    run, _ = look_up(machine, "--folder", "mine")
+    assert [entry["id"] for entry in json.loads(run.out)] == ["cuda0", "cuda1"]
+
+
 def test_add_takes_out_what_names_the_machine(machine):
     words = f"node7.site.example: /home/ada/lib.so on node7 lost GPU-{UUID} at 0000:3B:00.0, 5 B/s"
     findings = {"clock": without_figure("error") | {"reason": words, "accepted": "ticket"}}
     document = run_of("../A <b>", findings=findings, uuid=UUID, pci_address="0000:3b:00.0")
     document["devices"][0]["board"] = {"ecc": True, "serial": "S123"}
+    keys = ["beyond", "fault", "crash", "failure", "refusal", "per_thread_refusal"]
+    document["devices"][0]["probes"]["p"]["raw"] = {"trials": [dict.fromkeys(keys, words)]}
     document |= {"host": {"name": "node7.site.example", "cpus": 2}, "baseline": {"old": UUID}}
     assert add(machine, document).status == 0
     (file,) = own(machine)

@@ -210,6 +210,16 @@ def test_a_suspected_regression_is_measured_again(machine):
     assert "only one of two measurements: became an error" in entry["reason"]
 
 
+def test_wrong_words_in_memory_get_no_second_chance(machine):
+    assert machine.simulate(profile("ada")).quick("global_memory").status == 0
+    machine.file.rename(machine.folder / "base.json")
+    fault = {"do": "nothing", "on": "global_memory_pass", "once": str(machine.folder / "happened")}
+    machine.simulate(profile("ada", driver={"faults": [fault | {"from": 3}]}))
+    run = machine.run("--baseline", "base.json")
+    assert (run.status, run["global_memory"]["verdict"]) == (1, "mismatch")
+    assert "cannot be written" in run["global_memory"]["fault"]
+
+
 def test_the_second_measurement_has_repeats_of_its_own(machine):
     fault = {"do": "trap", "on": "warp_size_views", "once": str(machine.folder / "happened")}
     run = baseline(machine, profile("ada", driver={"faults": [fault]}), "--repeat", "2")

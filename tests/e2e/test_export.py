@@ -105,6 +105,18 @@ def test_each_target_gets_the_unit_that_it_means_on_rdna(machine):
     assert field(entry(machine, "alpaka", unmeasured), "multiProcessorCount")[0] == "48"
 
 
+@pytest.mark.parametrize("arch", ["gfx1100", "gfx1250", "gfx1300"])
+def test_a_count_that_equals_the_drivers_is_not_halved(machine, arch):
+    gpu = changed(RDNA3, {"compute_units": fact(48)}, arch=arch)
+    assert field(entry(machine, "alpaka", gpu), "multiProcessorCount")[0] == "48"
+
+
+def test_units_of_an_unknown_layout_are_not_converted(machine):
+    gpu = changed(RDNA3, arch="gfx1300")
+    refused(export(machine, "alpaka", gpu), 3, "multiProcessorCount", "cannot tell")
+    refused(export(machine, "mojo", gpu), 3, "threads_per_multiprocessor", "cannot tell")
+
+
 FP64 = "mma.sync.m16n8k16.f64.f64"
 
 

@@ -1,6 +1,7 @@
 """fleet, on results written by hand."""
 
 import json
+import os
 import random
 
 import pytest
@@ -94,6 +95,15 @@ def test_a_bad_file_is_named_and_the_others_are_judged(machine, devices):
     assert (run.status, "none.json: it holds no device" in run.out) == (3, True)
     run = machine("fleet", "absent.json", files[0])
     assert (run.status, "absent.json" in run.err, "Model A" in run.out) == (2, True, True)
+
+
+def test_a_bad_result_from_a_pipe_is_named_for_what_is_wrong(machine):
+    reader, writer = os.pipe()
+    os.write(writer, b'{"schema": 1,\n')
+    os.close(writer)
+    run = machine("fleet", "/dev/stdin", stdin=reader)
+    os.close(reader)
+    assert (run.status, "/dev/stdin: not valid JSON: it is cut short" in run.err) == (2, True)
 
 
 def test_raw_series_are_passed_over_whatever_they_hold(machine, devices):

@@ -93,6 +93,13 @@ def test_what_takes_units_away_is_given_as_the_reason(machine, base, driver, env
     assert run.status == 0
 
 
+@pytest.mark.parametrize(("unit_ids", "verdict"), [(2, "explained"), (4, "mismatch")])
+def test_a_mask_on_rdna_is_held_against_two_units_for_each_reported(machine, unit_ids, verdict):
+    machine.simulate(profile("rdna3", device={"unit_ids": list(range(unit_ids))}))
+    machine.env["HSA_CU_MASK"] = "0:0-3"
+    assert machine.quick("compute_units").figures("compute_units") == [3, 2 * unit_ids, verdict]
+
+
 @pytest.mark.parametrize(
     ("unit_ids", "reports", "env"),
     [

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from saved import save
-from support import profile, wait_until
+from support import icd, merged, profile, wait_until
 
 KEYS = "compute_units,warp_size,constant_memory,alu.fp32"
 HANGS = profile("ada", driver={"faults": [{"do": "hang", "on": "constant_memory_check"}]})
@@ -76,6 +76,58 @@ def test_a_resumed_run_keeps_its_checks_and_passes_over_in_every_repeat(machine)
         "run", "--resume", "--expect-devices", "1", "-o", machine.file
     )
     assert run.device["repeats"][0]["constant_memory"]["verdict"] == "error"
+
+
+def test_resuming_before_the_driver_is_back_keeps_the_journal(machine):
+    kill(start_and_hang(machine))
+    early = resume(machine, count=0)
+    assert (early.status, "--resume goes on" in early.err) == (3, True)
+    run = resume(machine)
+    assert (run.status, run["warp_size"]["measured"]) == (0, 32)
+    assert not journal_of(machine).exists()
+
+
+@pytest.mark.parametrize(("units", "status"), [(2, 0), (1, 3)])
+def test_a_mismatch_in_one_repeat_alone_fails_unless_it_is_accepted(machine, units, status):
+    kill(start_and_hang(machine, "--quick", "--only", KEYS, "--repeat", "2"))
+    known = save(machine, "known.json", [{"key": "compute_units", "measured": 2, "reason": "r"}])
+    machine.simulate(profile("ada", device={"unit_ids": list(range(units))}))
+    run = machine("run", "--resume", "--expectations", known, "-o", machine.file)
+    assert run["compute_units"]["verdict"] == "match"
+    assert run.device["repeats"][0]["compute_units"]["verdict"] == "mismatch"
+    assert (run.status, "compute_units: mismatch in run 2 alone" in run.out) == (status, status > 0)
+
+
+def test_an_instruction_that_took_the_machine_down_is_not_called_unsupported(machine):
+    key = "mma.sync.m16n8k16.f16.f32"
+    new = profile("ada", device={"arch": "sm_130"}, driver={"reports": {"major": 13, "minor": 0}})
+    hangs = merged(new, {"driver": {"faults": [{"do": "hang", "on": "*mma*"}]}})
+    process = machine.simulate(hangs).start("run", "--quick", "--only", key, "-o", "result.json")
+    journal = journal_of(machine)
+    wait_until(lambda: journal.exists() and f'"begin":"{key} ' in journal.read_text())
+    kill(process)
+    journal.write_text(journal.read_text().replace('"boot":"', '"boot":"an earlier '))
+    run = machine.simulate(new)("run", "--resume", "-o", machine.file)
+    assert (run.status, run.keys_with("error")) == (3, {key})
+
+
+def test_a_cpu_with_no_count_of_its_cores_gets_no_contended_rate(machine):
+    key = "atomics.global.contended"
+    process = machine.opencl(icd("pocl")).start("run", "--only", key, "-o", "result.json")
+    journal = journal_of(machine)
+    wait_until(lambda: journal.exists() and journal.read_text().count("\n") > 1)
+    kill(process)
+    head, begun = journal.read_text().splitlines(keepends=True)[:2]
+    journal.write_text(head + begun.replace('"boot":"', '"boot":"an earlier '))
+    run = machine("run", "--resume", "-o", machine.file)
+    assert (run.keys_with("error"), run[key]["verdict"]) == ({"compute_units"}, "inconclusive")
+
+
+def test_the_expectations_are_not_written_over(machine):
+    known = save(machine, "known.json", [])
+    run = machine("run", "--expectations", known, "-o", "./known.json")
+    assert (run.status, "holds the expectations" in run.err) == (2, True)
+    assert (machine.folder / "known.json").read_text().strip() == "[]"
 
 
 def test_what_another_device_measured_is_not_kept(machine):

@@ -56,8 +56,9 @@ static void print(const struct code_writer *writer, const struct field *fields)
 
     fprintf(writer->stream, "\n// 1. In opt/include/sdfg/targets/%s/%s_arch.h:\nextern %s %s;\n",
             api, api, names->type, symbol);
-    fprintf(writer->stream, "\n// 2. In opt/src/targets/%s/%s_arch.cpp:\n%s %s{\n", api, api,
-            names->type, symbol);
+    fprintf(writer->stream, "\n// 2. In opt/src/targets/%s/%s_arch.cpp%s:\n%s %s{\n", api, api,
+            names->takes_name ? " (an older RocmArch takes no int8_block_k)" : "", names->type,
+            symbol);
     if (names->takes_name)
         code_line(writer, "reported", "    \"%s\",", arch);
     code_fields(writer, fields, "    /* ", " */ ", ",");

@@ -38,6 +38,12 @@ void change_set(json_t *entry, enum change change, enum exit_status status, cons
     js_set_text(entry, "reason", "%s", reason);
 }
 
+void change_set_unconfirmed(json_t *entry, const char *reason)
+{
+    change_set(entry, CHANGE_INCONCLUSIVE, EXIT_AGREES, "in only one of two measurements: %s",
+               reason);
+}
+
 /* `sign` is that of the figure's move. */
 static void set_moved(const struct subject *s, int sign, const char *reason)
 {

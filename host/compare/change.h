@@ -21,6 +21,9 @@ const char *change_name(enum change change);
 void change_set(json_t *entry, enum change change, enum exit_status status, const char *format, ...)
     PRINTF_LIKE(4, 5);
 
+/* For a loss that one of two measurements did not show. */
+void change_set_unconfirmed(json_t *entry, const char *reason);
+
 struct sides {
     const json_t *old, *new; /* devices */
     double threshold;        /* a share */

@@ -34,6 +34,10 @@ bool lone_is_doubted(const json_t *entry)
 
 void lone_confirm(const json_t *first, json_t *second)
 {
-    if (lone_is_doubted(second) && (lone_is_doubted(first) || exit_status_at(first)))
+    if (!lone_is_doubted(second))
+        return;
+    if (lone_is_doubted(first) || exit_status_at(first))
         change_set(second, CHANGE_REGRESSED, EXIT_MISMATCH, "%s", js_get_text(second, "lone"));
+    else
+        change_set_unconfirmed(second, js_get_text(second, "lone"));
 }

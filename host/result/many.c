@@ -30,30 +30,38 @@ static const char *after_string(const char *at)
     return at + (*at == '"');
 }
 
-static const char *after_object(const char *at)
+/* Past the bracket that closes the one at `at`, or at the end of the text. */
+static const char *after_brackets(const char *at)
 {
     size_t depth = 0;
     do {
-        depth += *at == '{';
-        depth -= *at == '}';
+        depth += *at == '{' || *at == '[';
+        depth -= *at == '}' || *at == ']';
         at = *at == '"' ? after_string(at) : at + 1;
-    } while (depth && *(at += strcspn(at, "{}\"")));
+    } while (depth && *(at += strcspn(at, "{}[]\"")));
     return at;
 }
 
-/* Raw series are most of a file, and parsing them is most of the time. Returns the new length. */
-static size_t drop_raw_series(char *text)
+static bool is_series(const char *key, const char *value)
 {
-    static const char key[] = "\"raw\"";
+    return (*value == '{' && strncmp(key, "\"raw\"", 5) == 0) ||
+           (*value == '[' && strncmp(key, "\"samples\"", 9) == 0);
+}
+
+/* Series are most of a file, and parsing them is most of the time. Returns the new length. */
+static size_t drop_series(char *text)
+{
     char *out = text;
     for (const char *at = text, *end; *at; at = end) {
         end = *at == '"' ? after_string(at) : at + strcspn(at, "\"");
         const char *value = end + strspn(end, ": ");
-        const bool raw = strncmp(at, key, strlen(key)) == 0 && *value == '{' && value[1] != '}';
-        end = raw ? value + 1 : end;
+        const bool series = is_series(at, value);
+        end = series ? value + 1 : end;
+        const char *after = series ? after_brackets(value) : end;
         out = (char *)memmove(out, at, (size_t)(end - at)) + (end - at);
-        if (raw && (end = after_object(value)) > value + 1)
-            *out++ = '}';
+        if (after > end)
+            *out++ = after[-1];
+        end = after;
     }
     return (size_t)(out - text);
 }
@@ -75,7 +83,7 @@ static json_t *load_without_series(const char *path, struct error *error)
     if (system_read_file(path, JS_MAX_FILE_BYTES, &text, &size, error))
         return NULL;
     char *brief = strdup(text);
-    json_t *result = brief ? parse(brief, drop_raw_series(brief), error) : NULL;
+    json_t *result = brief ? parse(brief, drop_series(brief), error) : NULL;
     if (!result && !(result = parse(text, size, error)))
         error_set(error, "%s: %s", path, error->text);
     free(brief);

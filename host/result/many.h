@@ -8,5 +8,5 @@
 typedef void result_taker(void *context, const char *path, const json_t *result,
                           const struct error *error);
 
-/* Calls `take` for one file after the other, in their order. The probes' "raw" are empty. */
+/* Calls `take` for each file, in their order. Every "raw" and "samples" is empty. */
 void results_read(char *const *paths, size_t count, result_taker *take, void *context);

@@ -140,8 +140,7 @@ static void confirm(const json_t *first, json_t *second)
     lone_confirm(first, second);
     const bool fails = exit_status_at(second);
     if (fails ? !is_suspected(first) : exit_status_at(first) != EXIT_AGREES)
-        change_set(second, CHANGE_INCONCLUSIVE, EXIT_AGREES, "in only one of two measurements: %s",
-                   js_get_text(fails ? second : first, "reason"));
+        change_set_unconfirmed(second, js_get_text(fails ? second : first, "reason"));
 }
 
 void passes_confirm(const json_t *first, json_t *second)

@@ -106,15 +106,17 @@ def test_a_bad_result_from_a_pipe_is_named_for_what_is_wrong(machine):
     assert (run.status, "/dev/stdin: not valid JSON: it is cut short" in run.err) == (2, True)
 
 
-def test_raw_series_are_passed_over_whatever_they_hold(machine, devices):
+def test_series_are_passed_over_whatever_they_hold(machine, devices):
     for one in devices[:3]:
         one["probes"]["p"]["raw"] = {"a": '}"\\', "raw": {"b": [{}, "{"]}}
+        one["findings"]["alu.fp32"]["samples"] = [[1, "]"], {"samples": []}]
+        one["findings"]["compute_units"]["samples"] = []
         one["name"] = '"raw": {'
     devices[2]["probes"]["p"] = {"raw": {"x": 1}, "version": 2}
     devices[2]["findings"]["compute_units"] = exact(1)
     report, named = fleet(machine, devices[:3])
     assert (report["status"], named, report["groups"][0]["name"]) == (0, set(), '"raw": {')
     text = json.dumps(result(devices[0]))
-    for end in range(text.index('"raw": {"a') + 5, len(text), 3):
+    for end in range(min(text.index('"raw": {"a'), text.index('"samples"')) + 5, len(text), 3):
         (machine.folder / "cut.json").write_text(text[:end])
         assert "cut short" in machine("fleet", "cut.json").err

@@ -10,21 +10,25 @@ static json_t *cpu_at(int rate)
                      rate);
 }
 
-static enum exit_status after(int first_rate, int second_rate)
+static void check(int first_rate, int second_rate, enum exit_status status, const char *start)
 {
     json_t *old = cpu_at(100), *one = cpu_at(first_rate), *other = cpu_at(second_rate);
     json_t *first = diff_results(old, one, NAN), *second = diff_results(old, other, NAN);
     passes_confirm(first, second);
-    const enum exit_status status = exit_status_at(second);
+    const json_t *part = json_array_get(json_object_get(second, "devices"), 0);
+    const char *reason =
+        js_get_text(json_array_get(json_object_get(part, "findings"), 0), "reason");
+    assert_int_equal(exit_status_at(second), status);
+    assert_int_equal(strncmp(reason, start, strlen(start)), 0);
+    assert_null(strstr(reason, "--baseline"));
     json_decref(json_pack("[ooooo]", old, one, other, first, second));
-    return status;
 }
 
 static void a_lone_loss_fails_only_if_it_shows_twice(void **state)
 {
-    assert_int_equal(after(50, 50), EXIT_MISMATCH);
-    assert_int_equal(after(50, 100), EXIT_AGREES);
-    assert_int_equal(after(100, 50), EXIT_AGREES);
+    check(50, 50, EXIT_MISMATCH, "-50.0%");
+    check(50, 100, EXIT_AGREES, "+0.0%");
+    check(100, 50, EXIT_AGREES, "in only one of two measurements: -50.0%");
 }
 
 int main(void)

@@ -103,7 +103,8 @@ static void time_peers(struct harness *harness, const struct cargo *cargo, uint3
 
 static void collect(const struct probe *probe, struct harness *harness, json_t *raw)
 {
-    const double wanted = harness_shares_host_memory(harness) ? 0x1p27 : 0x1p28;
+    /* A CPU driver calls memcpy, whose fastest way can begin as late as 240 MiB. */
+    const double wanted = 0x1p28;
     struct cargo cargo = {
         .bytes = (size_t)fmin(wanted, (double)harness_working_set_budget(harness) / 4) / 4 * 4,
         .seed = harness_random(harness)};
@@ -163,7 +164,7 @@ static void analyse(const char *key, const json_t *raw, const json_t *known, jso
 
 const struct probe transfer_probe = {
     .name = "transfer.to_device.pinned",
-    .version = 1,
+    .version = 2,
     .topic = topic_at,
     .program = program,
     .collect = collect,

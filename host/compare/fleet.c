@@ -79,6 +79,7 @@ static void add_finding(struct seat seat, const json_t *device, const char *key,
         return;
     const struct nature nature = nature_of(device, key, finding);
     const bool lower = js_is(finding, "bound", "lower");
+    /* A fresh copy for each result would fragment the heap. */
     if (!js_is(figure->about, "unit", js_get_text(finding, "unit")))
         js_set_text(figure->about, "unit", "%s", js_get_text(finding, "unit"));
     figure->nature = nature;

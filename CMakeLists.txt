@@ -53,7 +53,10 @@ endif()
 
 add_executable(gpugauge ${cli})
 target_link_libraries(gpugauge PRIVATE gpugauge_core)
-file(CREATE_LINK "${PROJECT_SOURCE_DIR}/results" "${PROJECT_BINARY_DIR}/gpugauge-results" SYMBOLIC)
+# The tests run the sanitized executable, and install the database only where they are about it.
+if(NOT GPUGAUGE_SANITIZE)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/results" "${PROJECT_BINARY_DIR}/gpugauge-results" SYMBOLIC)
+endif()
 
 if(NOT GPUGAUGE_BUNDLE)
   add_library(gpugauge_library SHARED ${library})

@@ -4,6 +4,7 @@
 
 #include <iconv.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,13 +28,18 @@ json_t *js_numbers(const double *values, size_t count)
 
 json_t *js_text(const char *bytes)
 {
+    /* Opening a converter costs far more than a text does, so all threads share one. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static iconv_t converter;
     size_t size = strlen(bytes), unread = size, room = size;
     char *text = malloc(size + 1), *in = (char *)bytes, *out = text;
     if (!text)
         return NULL;
-    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-8");
+    pthread_mutex_lock(&lock);
+    if (!converter)
+        converter = iconv_open("UTF-8//IGNORE", "UTF-8");
     iconv(converter, &in, &unread, &out, &room);
-    iconv_close(converter);
+    pthread_mutex_unlock(&lock);
     json_t *string = json_stringn(text, size - room);
     free(text);
     return string;

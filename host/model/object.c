@@ -113,7 +113,8 @@ bool object_read(const struct schema *schema, const json_t *json, void *typed)
     memset(typed, 0, schema->size);
     ((struct object *)typed)->json = json_incref((json_t *)json);
     for (const struct member *m = schema->members; m < schema->members + schema->count; m++)
-        whole &= read_member(m, json_object_get(json, m->name), (char *)typed + m->offset);
+        whole &=
+            read_member(m, json ? json_object_get(json, m->name) : NULL, (char *)typed + m->offset);
     return whole;
 }
 

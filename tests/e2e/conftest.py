@@ -1,8 +1,9 @@
+import contextlib
 import os
 
 import pytest
 
-from support import Machine
+from support import CACHE, Machine
 
 # What scripts/test --fast runs, by file or by test: a path through each part of the program.
 FAST = {
@@ -28,10 +29,15 @@ FAST = {
 
 @pytest.fixture(scope="session")
 def kernel_cache(tmp_path_factory):
-    """One for all test processes, so that each kernel compiles once."""
+    """One for all test processes, so that each kernel compiles once. The real drivers' own caches
+    outlive it, since they go by the compiler's version as well as the source."""
     base = tmp_path_factory.getbasetemp()
     cache = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "cache"
     cache.mkdir(exist_ok=True)
+    for driver in ("pocl", "mesa_shader_cache"):
+        (CACHE / driver).mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(FileExistsError):
+            (cache / driver).symlink_to(CACHE / driver)
     return cache
 
 

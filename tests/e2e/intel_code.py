@@ -1,18 +1,16 @@
 """Compiling the product's OpenCL kernels with Intel's offline compiler, and reading the result."""
 
 import functools
-import hashlib
 import inspect
 import json
-import os
 import re
 import subprocess
 import tempfile
-import zlib
-from pathlib import Path
+
+from cache import cached
 
 from machine_code import KERNEL_TOOL, Compiled, Instruction, Kernel, output_of
-from support import CACHE, TOOLS, need
+from support import TOOLS, need
 
 # A chip of each architecture, by the compiler's name for it.
 CHIPS = {
@@ -51,17 +49,8 @@ def run_compiler(chip, source, folder):
 
 def compile_source(chip, source):
     version = need(TOOLS / "ocloc/.installed").read_text()
-    key = "\0".join([version, inspect.getsource(run_compiler), OPTIONS, chip, source])
-    entry = CACHE / "machine-code" / hashlib.sha256(key.encode()).hexdigest()
-    if not entry.exists():
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=entry.parent) as folder:
-            path = Path(folder) / "entry"
-            path.write_bytes(
-                zlib.compress(json.dumps(run_compiler(chip, source, Path(folder))).encode())
-            )
-            os.replace(path, entry)
-    return Compiled(*json.loads(zlib.decompress(entry.read_bytes())))
+    inputs = [version, inspect.getsource(run_compiler), OPTIONS, chip, source]
+    return Compiled(*cached(inputs, lambda folder: run_compiler(chip, source, folder)))
 
 
 @functools.cache

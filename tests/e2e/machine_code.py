@@ -4,15 +4,13 @@ import functools
 import hashlib
 import inspect
 import json
-import os
 import re
 import subprocess
-import tempfile
-import zlib
 from dataclasses import dataclass
-from pathlib import Path
 
-from support import CACHE, PLAIN, ROOT, TOOLS, need
+from cache import cached
+
+from support import PLAIN, ROOT, TOOLS, need
 
 KERNEL_TOOL = PLAIN / "tests/kernel_tool"
 # hiprtc 6.3 does not know these.
@@ -115,18 +113,24 @@ class Compiled:
 
 
 def compile_source(arch, source, toolkit="cuda/lib/libnvrtc.so.13"):
-    digest = hashlib.sha256("\0".join([toolchain(), arch, toolkit, source]).encode()).hexdigest()
-    entry = CACHE / "machine-code" / digest
-    if not entry.exists():
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=entry.parent) as folder:
-            path = Path(folder) / "kernel"
-            done = run_compiler(arch, source, path, toolkit)
-            works = done.returncode == 0
-            read = disassemble(arch, path) if works and toolkit.startswith("cuda/") else ()
-            path.write_bytes(zlib.compress(json.dumps([works, done.stderr, *read]).encode()))
-            os.replace(path, entry)
-    return Compiled(*json.loads(zlib.decompress(entry.read_bytes())))
+    def make(folder):
+        path = folder / "kernel"
+        done = run_compiler(arch, source, path, toolkit)
+        works = done.returncode == 0
+        read = disassemble(arch, path) if works and toolkit.startswith("cuda/") else ()
+        return [works, done.stderr, *read]
+
+    return Compiled(*cached([toolchain(), arch, toolkit, source], make))
+
+
+def compile_opencl(options, source):
+    """Clang's assembly, which stands in for that of a GPU's own OpenCL driver."""
+    command = [need("clang-22"), "-x", "cl", "-nogpulib", "-O2", "-S", "-o", "-", *options.split()]
+    command.append("-D__OPENCL_VERSION__=120")  # the driver's to define, not the compiler's
+    return cached(
+        [toolchain(), *command[1:], source],
+        lambda _: subprocess.check_output([*command, "-"], input=source, text=True),
+    )
 
 
 def read_sass(text):

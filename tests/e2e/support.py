@@ -113,6 +113,14 @@ class Machine:
         self.executable = PLAIN / "gpugauge"
         return self
 
+    def install_database(self):
+        """The real runs of results/, beside the executable."""
+        folder = self.folder / "bin"
+        folder.mkdir()
+        (folder / "gpugauge-results").symlink_to(ROOT / "results")
+        self.executable = Path(shutil.copy(self.executable, folder))
+        return self
+
     def system_file(self, path, text):
         file = self.root / path.lstrip("/")
         file.parent.mkdir(parents=True, exist_ok=True)

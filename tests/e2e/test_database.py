@@ -84,7 +84,9 @@ def test_a_table_lists_several_models_and_describes_one(stocked):
     assert rows["compute_units"].startswith("130 measured")
     assert "132" in rows["compute_units"]
     assert rows["ecc"] == "1 only reported"
-    assert len(stocked("db", "list").out.splitlines()) == 2 + len(MODELS) + len(INSTALLED)
+    assert len(stocked.install_database()("db", "list").out.splitlines()) == 2 + len(MODELS) + len(
+        INSTALLED
+    )
 
 
 def test_the_device_that_is_present_finds_its_own_model_only(stocked):

@@ -17,9 +17,9 @@ MEASURABLE, FINDINGS, REPORTS = range(1, 4)
 HANGS = profile("ada", driver={"faults": [{"do": "hang", "on": "constant_memory_check"}]})
 
 
-def check(machine, *steps):
+def check(machine, *steps, build=SANITIZED):
     """Each step is a call and a pattern for the start of its line. Nothing else may be printed."""
-    machine.executable = SANITIZED / "tests/library_client"
+    machine.executable = build / "tests/library_client"
     run = machine(*(word for call, _ in steps for word in [*call.split(), "-", "-"][:3]))
     assert (run.status, run.err) == (0, "")
     for (call, expected), line in zip(steps, run.out.splitlines(), strict=True):
@@ -134,8 +134,8 @@ def test_a_result_and_the_database_are_read(machine):
         ("lookup sm_53 b", "1"),
         ("at 0", ""),
         ("text name", f"Model B {REPORTED}"),
-        ("lookup", str(2 + len(list((ROOT / "results").glob("*.json"))))),
     )
+    check(machine, ("lookup", str(2 + len(list(ROOT.glob("results/*.json"))))), build=PLAIN)
 
 
 def test_keys_and_evidence_are_read(machine):

@@ -2,12 +2,11 @@
 
 import math
 import re
-import subprocess
 
 import pytest
 
-from machine_code import compile_source, kernels, programs
-from support import need, sweep
+from machine_code import compile_opencl, compile_source, kernels, programs
+from support import sweep
 
 NVIDIA = [f"sm_{n}" for n in (75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121)]
 AMD = [
@@ -401,10 +400,8 @@ def test_a_real_compiler_refuses_the_instructions_that_an_architecture_lacks(arc
     ],
 )
 def test_opencl_on_a_vendors_gpu_gets_its_intrinsics(options, intrinsic):
-    command = [need("clang-22"), "-x", "cl", "-nogpulib", "-O2", "-S", "-o", "-", *options.split()]
-    command.append("-D__OPENCL_VERSION__=120")  # the driver's to define, not the compiler's
     code = {
-        p["kernel"]: subprocess.check_output([*command, "-"], input=p["source"], text=True)
+        p["kernel"]: compile_opencl(options, p["source"])
         for p in programs("opencl", "gpu", "")
         if not re.match(r"alu\.(?!fp32)", p["probe"])  # the rest share its intrinsics
     }

@@ -250,6 +250,7 @@ def test_the_manuals_sheet_is_a_real_one(machine):
     page = (ROOT / "docs/output.md").read_text() + (ROOT / "README.md").read_text()
     examples = re.findall(r"^    \$ gpugauge (.*)\n((?:(?:    .*)?\n)+)", page, re.MULTILINE)
     assert len(examples) >= 3
+    machine.install_database()
     for command, shown in examples:
         words = [next(ROOT.glob(w)) if w.startswith("results/") else w for w in command.split()]
         assert re.sub(r"(?m)^    ", "", shown).strip() == machine(*words).out.strip()

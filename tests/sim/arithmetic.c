@@ -29,11 +29,8 @@ static struct cost {
 
 static const struct element_type *f16, *bf16;
 
-static struct cost step_cost; /* its name is the text */
-
 void arithmetic_reset(void)
 {
-    step_cost.name = NULL;
     f16 = element_type_named("f16", 3);
     bf16 = element_type_named("bf16", 4);
     for (struct cost *cost = costs; cost <= costs + SIM_RCP; cost++) {
@@ -71,6 +68,14 @@ static float special(enum sim_operation which, float x)
     }
 }
 
+/* Storing half of a union and loading all of it would stall the host. */
+static union number from_single(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (union number){bits};
+}
+
 static union number evaluate(enum sim_operation which, union number x, union number a,
                              union number b)
 {
@@ -78,8 +83,7 @@ static union number evaluate(enum sim_operation which, union number x, union num
     const struct element_type *half = which == SIM_FP16 ? f16 : bf16;
     switch (which) {
     case SIM_FP32:
-        y.single = fmaf(x.single, a.single, b.single);
-        break;
+        return from_single(fmaf(x.single, a.single, b.single));
     case SIM_FP64:
         y.wide = fma(x.wide, a.wide, b.wide);
         break;
@@ -91,9 +95,9 @@ static union number evaluate(enum sim_operation which, union number x, union num
                               element_read(half, &b, i));
         break;
     case SIM_BF16_DOT:
-        y.single = (float)(x.single + element_read(half, &a, 0) * element_read(half, &b, 0) +
-                           element_read(half, &a, 1) * element_read(half, &b, 1));
-        break;
+        return from_single((float)(x.single +
+                                   element_read(half, &a, 0) * element_read(half, &b, 0) +
+                                   element_read(half, &a, 1) * element_read(half, &b, 1)));
     case SIM_INT32:
         y.bits = (uint32_t)(x.bits * a.bits + b.bits);
         break;
@@ -103,7 +107,7 @@ static union number evaluate(enum sim_operation which, union number x, union num
             y.bits = (uint32_t)y.bits + (uint32_t)(x.bytes[i] * a.bytes[i]);
         break;
     default:
-        y.single = special(which, x.single);
+        return from_single(special(which, x.single));
     }
     return y;
 }
@@ -125,10 +129,12 @@ uint64_t sim_compute(enum sim_operation which, uint64_t x, uint64_t a, uint64_t 
 
 void sim_take_step(const char *text)
 {
+    static struct last_text last;
+    static struct cost step_cost;
     struct arithmetic *work = &engine_lane->arithmetic;
     const char *glob;
     const json_t *cost;
-    if (text != step_cost.name) {
+    if (!engine_text_repeats(&last, text)) {
         step_cost = (struct cost){text, .cycles = 1.0 / 64, .latency = 4};
         json_object_foreach (json_object_get(profile_device(), "steps"), glob, cost)
             if (fnmatch(glob, text, 0) == 0) {

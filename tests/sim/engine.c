@@ -22,9 +22,9 @@ static struct {
     struct limits limits;
     double age; /* cycles of all earlier launches */
     struct unit units[MAX_UNITS];
-    unsigned unit_count, next_block, resident;
+    unsigned unit_count, next_block, resident, launches;
     double next_dispatch, end;
-    struct block *newest;
+    struct block *newest, *ended;  /* the second is a list, by `peer` */
     struct warp *ready[MAX_READY]; /* a heap, by time */
     size_t ready_count;
     void *scheduler;
@@ -92,6 +92,13 @@ uint64_t engine_cycles(const struct warp *warp)
            9973ULL * (warp->block->unit->id % 8 + 1);
 }
 
+bool engine_text_repeats(struct last_text *last, const char *text)
+{
+    const bool repeats = last->text == text && last->launch == chip.launches;
+    *last = (struct last_text){text, chip.launches};
+    return repeats;
+}
+
 struct block *engine_cluster_block(struct block *block, unsigned rank)
 {
     struct block *at = block;
@@ -111,22 +118,38 @@ static void thread_main(void)
     engine_wait(RANK_DONE, NULL, NULL);
 }
 
+/* A launch's blocks are all of one size, so a new one takes the memory of one that has ended. */
+static struct block *take_block(unsigned warps)
+{
+    struct block *block = chip.ended;
+    if (block) {
+        chip.ended = block->peer;
+        shared_spoil(block->shared, engine_job.shared_bytes);
+        return block;
+    }
+    block = malloc(sizeof *block + warps * sizeof(struct warp) +
+                   engine_job.threads * sizeof(struct lane));
+    if (!block)
+        abort();
+    block->shared = shared_create(engine_job.shared_bytes);
+    return block;
+}
+
+static void free_ended_blocks(void)
+{
+    for (struct block *block; (block = chip.ended); free(block)) {
+        chip.ended = block->peer;
+        shared_destroy(block->shared, engine_job.shared_bytes);
+    }
+}
+
 static void start_block(struct unit *unit, double time)
 {
     const unsigned width = chip.limits.warp, threads = engine_job.threads;
     const unsigned warps = (threads + width - 1) / width;
-    struct block *block =
-        calloc(1, sizeof *block + warps * sizeof(struct warp) + threads * sizeof(struct lane));
-    if (!block)
-        abort();
-    *block = (struct block){unit,
-                            chip.next_block++,
-                            warps,
-                            warps,
-                            0,
-                            shared_create(engine_job.shared_bytes),
-                            (struct warp *)(block + 1),
-                            .peer = block};
+    struct block *block = take_block(warps);
+    *block = (struct block){unit,          chip.next_block++,          warps,        warps, 0,
+                            block->shared, (struct warp *)(block + 1), .peer = block};
     if (block->index % engine_job.cluster) {
         block->peer = chip.newest->peer;
         chip.newest->peer = block;
@@ -191,10 +214,10 @@ static void end_block(struct block *block)
     while (before->peer != block)
         before = before->peer;
     before->peer = block->peer;
-    shared_destroy(block->shared, engine_job.shared_bytes);
     block->unit->blocks--;
     chip.resident--;
-    free(block);
+    block->peer = chip.ended;
+    chip.ended = block;
     chip.end = fmax(chip.end, time);
     dispatch(time);
 }
@@ -293,6 +316,7 @@ static void reset(void)
                                       .index = i,
                                       .group = profile_group_of(false, i),
                                       .slowness = profile_item("unit_slowness", i, 1)};
+    chip.launches++;
     chip.next_block = 0;
     chip.next_dispatch = chip.end = 0;
 }
@@ -317,6 +341,7 @@ enum trap engine_run(const struct job *job, double *cycles)
         while (oldest_first && !chip.trap && (rank = first_rank(warp)) == RANK_READ);
         push_ready(warp);
     }
+    free_ended_blocks();
     chip.age += *cycles = chip.end;
     return chip.trap;
 }

@@ -118,5 +118,13 @@ double engine_occupy(struct warp *warp, enum pipe pipe, double from, double cycl
 /* The block of this rank in the same cluster. NULL once it has ended. */
 struct block *engine_cluster_block(struct block *block, unsigned rank);
 
+/* A kernel's texts keep their addresses throughout a launch, so each is decoded only if it is
+ * not the last one. This says whether it is, and makes it the last. */
+struct last_text {
+    const char *text;
+    unsigned launch;
+};
+bool engine_text_repeats(struct last_text *last, const char *text);
+
 /* What the warp's cycle counter shows now. */
 uint64_t engine_cycles(const struct warp *warp);

@@ -118,8 +118,12 @@ static bool touch(struct cache *cache, unsigned unit, uintptr_t address)
     while (way + 1 < cache->ways && set[way].tag != tag)
         way++;
     const uint64_t present = set[way].tag == tag ? set[way].sectors : 0;
-    memmove(set + 1, set, way * sizeof *set);
-    set[0] = (struct way){tag, present | sector};
+    struct way moving = {tag, present | sector};
+    for (size_t i = 0; i <= way; i++) {
+        const struct way older = set[i];
+        set[i] = moving;
+        moving = older;
+    }
     return present & sector;
 }
 

@@ -34,14 +34,13 @@ static struct matrix_instruction decode(const struct sim_matrix_call *call)
 
 void sim_matrix_builtin(const struct sim_matrix_call *call)
 {
-    static char decoded_name[64];
-    static uint32_t decoded_type;
+    static struct last_text last;
+    static bool mixed;
+    static uint32_t type;
     static struct matrix_instruction decoded;
-    const bool mixed = strstr(call->name, "f8f6f4") != NULL;
-    const uint32_t type = mixed ? call->modifiers[0] : 0;
-    if (strcmp(call->name, decoded_name) != 0 || type != decoded_type) {
-        strncpy(decoded_name, call->name, sizeof decoded_name - 1);
-        decoded_type = type;
+    if (!engine_text_repeats(&last, call->name) || (mixed && call->modifiers[0] != type)) {
+        mixed = strstr(call->name, "f8f6f4") != NULL;
+        type = call->modifiers[0];
         decoded = decode(call);
     }
     struct matrix_request request = {

@@ -148,6 +148,11 @@ char *shared_create(size_t size)
     return shared;
 }
 
+void shared_spoil(char *shared, size_t size)
+{
+    memset(shared, RUBBISH, size);
+}
+
 void shared_destroy(char *shared, size_t size)
 {
     if (wrap_of(size))

@@ -24,6 +24,7 @@ struct peer_traffic {
 struct peer_traffic global_take_traffic(void);
 
 char *shared_create(size_t size);
+void shared_spoil(char *shared, size_t size); /* fills it with rubbish again */
 void shared_destroy(char *shared, size_t size);
 
 /* On a thread: traps unless the bytes are its stack, its block's shared memory or allocated. */

@@ -37,19 +37,31 @@ static double from_bits(uint64_t bits)
     return value;
 }
 
-static uint64_t code_at(unsigned bits, const unsigned char *bytes, size_t index)
+static inline uint64_t code_at(unsigned bits, const unsigned char *bytes, size_t index)
 {
-    uint64_t code = 0;
-    if (bits == 4)
+    uint16_t half;
+    uint32_t single;
+    uint64_t wide;
+    switch (bits) {
+    case 4:
         return bytes[index / 2] >> index % 2 * 4 & 15;
-    if (bits == 6) {
+    case 6: {
         const unsigned char *at = bytes + 6 * index / 8;
         const unsigned shift = 6 * index % 8;
         return (unsigned)(at[0] | (shift > 2 ? at[1] << 8 : 0)) >> shift & 63;
     }
-    for (unsigned i = 0; i < bits / 8; i++)
-        code |= (uint64_t)bytes[index * (bits / 8) + i] << 8 * i;
-    return code;
+    case 8:
+        return bytes[index];
+    case 16:
+        memcpy(&half, bytes + 2 * index, 2);
+        return half;
+    case 32:
+        memcpy(&single, bytes + 4 * index, 4);
+        return single;
+    default:
+        memcpy(&wide, bytes + 8 * index, 8);
+        return wide;
+    }
 }
 
 double element_read(const struct element_type *type, const void *array, size_t index)
@@ -77,7 +89,9 @@ void element_write(const struct element_type *type, void *array, size_t index, d
     } else if (type->bits == 64) {
         memcpy(&code, &value, sizeof code);
     } else if (type->bits == 32) {
-        memcpy(&code, &(float){(float)value}, sizeof(float));
+        uint32_t single;
+        memcpy(&single, &(float){(float)value}, sizeof single);
+        code = single;
     } else {
         const unsigned cut = 52 - type->fraction_bits;
         const double scaled =
@@ -86,6 +100,11 @@ void element_write(const struct element_type *type, void *array, size_t index, d
         code = (code + (1ULL << (cut - 1)) - 1 + (code >> cut & 1)) >> cut |
                (signbit(value) ? 0x8000 : 0);
     }
-    for (unsigned i = 0; i < type->bits / 8; i++)
-        ((unsigned char *)array)[index * (type->bits / 8) + i] = (unsigned char)(code >> 8 * i);
+    unsigned char *at = (unsigned char *)array + index * (type->bits / 8);
+    if (type->bits == 64)
+        memcpy(at, &code, 8);
+    else if (type->bits == 32)
+        memcpy(at, &code, 4);
+    else
+        memcpy(at, &code, 2);
 }

@@ -15,6 +15,17 @@ static void load(void *value, const void *address, size_t size)
     memcpy(value, address, size);
 }
 
+static bool load_statement(const char *text, const union operand *operands)
+{
+    if (starts(text, "ld.global.nc.u32 %0, [%1];"))
+        load(operands[0].address, operands[1].address, 4);
+    else if (starts(text, "ld.global.nc.u64 %0, [%1];") || starts(text, "ld.global.u64 %0, [%1];"))
+        load(operands[0].address, operands[1].address, 8);
+    else
+        return false;
+    return true;
+}
+
 void sim_ptx(const char *text, unsigned outputs, unsigned inputs, ...)
 {
     union operand operands[MAX_OPERANDS];
@@ -27,7 +38,8 @@ void sim_ptx(const char *text, unsigned outputs, unsigned inputs, ...)
         operands[i].bits = va_arg(list, uint64_t);
     va_end(list);
 
-    if (!text[0] || arithmetic_statement(text, operands) || matrix_statement(text, operands))
+    if (!text[0] || load_statement(text, operands) || matrix_statement(text, operands) ||
+        arithmetic_statement(text, operands))
         return;
     if (engine_job.moves_data &&
         (shared_statement(text, operands) || async_copy_statement(text, operands) ||
@@ -36,10 +48,6 @@ void sim_ptx(const char *text, unsigned outputs, unsigned inputs, ...)
         return;
     if (starts(text, "fence.proxy.async"))
         engine_lane->unfenced = false;
-    else if (starts(text, "ld.global.nc.u32 %0, [%1];"))
-        load(operands[0].address, operands[1].address, 4);
-    else if (starts(text, "ld.global.nc.u64 %0, [%1];") || starts(text, "ld.global.u64 %0, [%1];"))
-        load(operands[0].address, operands[1].address, 8);
     else if (starts(text, "mov.u32 %0, %%smid;"))
         *(uint32_t *)operands[0].address = engine_lane->warp->block->unit->id;
     else if (starts(text, "mov.u32 %0, %%cluster_ctarank;"))

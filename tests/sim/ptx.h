@@ -12,9 +12,19 @@ union operand {
     void *address; /* of an output */
 };
 
+/* AddressSanitizer's strncmp would take a tenth of the simulator's time. */
 static inline bool starts(const char *text, const char *prefix)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    while (*prefix && *text++ == *prefix)
+        prefix++;
+    return !*prefix;
+}
+
+static inline bool is(const char *text, const char *whole)
+{
+    while (*whole && *text == *whole)
+        text++, whole++;
+    return *text == *whole;
 }
 
 /* Each performs the statement if it is of its kind, and otherwise returns false. */

@@ -27,7 +27,7 @@ static bool is_timed_step(const char *text)
         "membar.",
     };
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (text[0] == known[i][0] && starts(text, known[i]))
+        if (starts(text, known[i]))
             return true;
     return false;
 }
@@ -45,7 +45,7 @@ bool arithmetic_statement(const char *text, const union operand *operands)
         {"lg2.approx.ftz.f32 %0, %1;", SIM_LOG2},   {"cos.approx.ftz.f32 %0, %1;", SIM_COS},
     };
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (text[0] == known[i].text[0] && strcmp(text, known[i].text) == 0) {
+        if (is(text, known[i].text)) {
             *(uint32_t *)operands[0].address = (uint32_t)sim_compute(
                 known[i].operation, operands[1].bits, operands[2].bits, operands[3].bits);
             return true;

@@ -9,7 +9,6 @@ enum { MAX_GROUPS = 10 };
 
 /* A matrix statement: each comma-separated register or {list} as the operand numbers in it. */
 static struct {
-    char text[2048];
     struct matrix_instruction instruction;
     unsigned char numbers[MAX_GROUPS][MAX_OPERANDS];
     unsigned sizes[MAX_GROUPS];
@@ -18,10 +17,10 @@ static struct {
 
 static void parse(const char *text)
 {
-    if (strcmp(text, parsed.text) == 0)
+    static struct last_text last;
+    if (engine_text_repeats(&last, text))
         return;
     memset(&parsed, 0, sizeof parsed);
-    strncpy(parsed.text, text, sizeof parsed.text - 1);
     parsed.instruction =
         matrix_decode(starts(text, "wgmma") ? LAYOUT_WGMMA : LAYOUT_SYNC, text, NULL);
     /* After wgmma's last register and any selector come scale-d, the signs and the transpositions.
@@ -42,10 +41,19 @@ static void parse(const char *text)
     }
 }
 
+/* Copies of a fixed size need no call. */
+static void copy_register(void *to, const void *from, size_t size)
+{
+    if (size == 8)
+        memcpy(to, from, 8);
+    else
+        memcpy(to, from, 4);
+}
+
 static size_t unpack(const union operand *operands, unsigned group, size_t size, char *bytes)
 {
     for (size_t i = 0; i < parsed.sizes[group]; i++)
-        memcpy(bytes + size * i, &operands[parsed.numbers[group][i]].bits, size);
+        copy_register(bytes + size * i, &operands[parsed.numbers[group][i]].bits, size);
     return size * parsed.sizes[group];
 }
 
@@ -80,10 +88,10 @@ static void multiply(const char *text, const union operand *operands)
             matrix_scale((uint32_t)operands[parsed.numbers[scales][0]].bits, parsed.ue8m0) *
             matrix_scale((uint32_t)operands[parsed.numbers[scales + 2][0]].bits, parsed.ue8m0);
     for (size_t i = 0; i < count; i++)
-        memcpy(d + size * i, operands[parsed.numbers[wgmma ? 0 : 3][i]].address, size);
+        copy_register(d + size * i, operands[parsed.numbers[wgmma ? 0 : 3][i]].address, size);
     matrix_multiply(&request);
     for (size_t i = 0; i < count; i++)
-        memcpy(operands[parsed.numbers[0][i]].address, d + size * i, size);
+        copy_register(operands[parsed.numbers[0][i]].address, d + size * i, size);
 }
 
 static void perform_wgmma_control(struct warp *warp, void **requests)

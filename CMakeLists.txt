@@ -53,8 +53,11 @@ endif()
 
 add_executable(gpugauge ${cli})
 target_link_libraries(gpugauge PRIVATE gpugauge_core)
-# The tests run the sanitized executable, and install the database only where they are about it.
-if(NOT GPUGAUGE_SANITIZE)
+# The tests start the sanitized executable thousands of times. Linked so, it starts in half the time,
+# and it has the database only in the tests that install it.
+if(GPUGAUGE_SANITIZE)
+  target_link_options(gpugauge PRIVATE -no-pie "$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
+else()
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/results" "${PROJECT_BINARY_DIR}/gpugauge-results" SYMBOLIC)
 endif()
 

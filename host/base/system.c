@@ -56,10 +56,14 @@ bool system_find_line(const char *pattern, char *line, size_t size)
 enum status system_read_file(const char *path, size_t most, char **bytes, size_t *size,
                              struct error *error)
 {
-    /* Pages that are not read into cost nothing. */
     FILE *file = fopen(path, "rbe");
-    *bytes = file ? malloc(most + 1) : NULL;
-    *size = *bytes ? fread(*bytes, 1, most + 1, file) : 0;
+    struct stat found;
+    /* Pipes and the kernel's files tell no size. */
+    const bool sized = file && fstat(fileno(file), &found) == 0 && S_ISREG(found.st_mode) &&
+                       found.st_size > 0 && (size_t)found.st_size < most;
+    const size_t room = sized ? (size_t)found.st_size : most + 1;
+    *bytes = file ? malloc(room + 1) : NULL;
+    *size = *bytes ? fread(*bytes, 1, room, file) : 0;
     const bool failed = !*bytes || ferror(file);
     if (failed)
         error_set(error, "cannot read %s: %s", path, strerror(errno));

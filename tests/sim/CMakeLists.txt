@@ -1,7 +1,7 @@
 # Each stand-in goes to a folder of its own, laid out as a prefix, under the real library's names.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-add_compile_options(-O3 -fno-semantic-interposition -fno-math-errno -ffp-contract=off -mavx2 -mfma)
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+add_compile_options(-O3 -fno-semantic-interposition -fno-math-errno -ffp-contract=off -mavx2 -mfma -flto=auto)
+add_link_options(-flto=auto)
 
 add_library(sim_shim SHARED shim.c)
 target_link_libraries(sim_shim PRIVATE ${CMAKE_DL_LIBS})

@@ -106,13 +106,18 @@ static void attempt(struct chase *chase, bool again, json_t *raw)
 struct line lines_collect(struct chase *chase, json_t *raw)
 {
     struct line line = {.size = NAN};
+    const size_t rounds = chase->rounds;
+    const bool quick = harness_effort(chase->harness) == EFFORT_QUICK;
     /* Every CPU has a cache, so there only noise hides the step. */
     for (int i = 0; i < ATTEMPTS && isnan(line.size) && (!line.no_step || chase->cpu) &&
                     harness_ok(chase->harness);
          i++) {
+        /* A line that few rounds suggest must still be confirmed by many. */
+        chase->rounds = quick && i == 0 ? CHASE_ROUNDS : rounds;
         attempt(chase, i > 0, raw);
         line = lines_infer(raw);
     }
+    chase->rounds = rounds;
     return line;
 }
 

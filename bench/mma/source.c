@@ -170,14 +170,12 @@ const struct mma_family
     mma_dpas_16 = {"dpas",    "opencl", "mma_sub_group.cl",     16,  128, 8,  16, false, generate_dpas,    "mma_intel_counter.h"};
 /* clang-format on */
 
-/* Both build where their result is undefined: dpas for sub-groups of the wrong width, and sparse
- * FP4 with the sparsity version of another chip. */
+/* An extension's builtin builds for sub-groups of the wrong width too. */
 static bool may_try(const struct mma_row *row, const struct target *target)
 {
-    const bool versioned =
-        row->family == &mma_tcgen05 && row->flags & MMA_SPARSE && row->input->bits == 4;
+    const bool anywhere = !row->forms->extension && !(row->flags & MMA_OWN_ARCHS);
     return text_equal(row->family->backend, target->backend) &&
-           ((!row->forms->extension && !versioned) || mma_required(&row->probe, target));
+           (anywhere || mma_required(&row->probe, target));
 }
 
 bool mma_applies(struct harness *harness, const struct mma_row *row)

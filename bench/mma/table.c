@@ -168,8 +168,9 @@ static struct mma_row rows[] = {
     TCGEN05_INT8(64, SPARSE),
     TCGEN05(64, e4m3, SPARSE, ".kind::f8f6f4"),
     TCGEN05(64, e4m3, SPARSE | MX, MXF8F6F4),
-    TCGEN05(128, e2m1, SPARSE | MXFP4, MXF4),
-    TCGEN05_NVFP4(128, SPARSE),
+    /* Sparse FP4 names a version of sparsity, which differs between chips. */
+    TCGEN05(128, e2m1, SPARSE | MXFP4 | MMA_OWN_ARCHS, MXF4),
+    TCGEN05_NVFP4(128, SPARSE | MMA_OWN_ARCHS),
     TCGEN05(16, f16, PAIR, ".kind::f16"),
     TCGEN05(16, bf16, PAIR, ".kind::f16"),
     TCGEN05(8, tf32, PAIR, ".kind::tf32"),
@@ -180,7 +181,7 @@ static struct mma_row rows[] = {
     TCGEN05_NVFP4(64, PAIR),
     TCGEN05(32, f16, PAIR | SPARSE, ".kind::f16"),
     TCGEN05(64, e4m3, PAIR | SPARSE, ".kind::f8f6f4"),
-    TCGEN05_NVFP4(128, PAIR | SPARSE),
+    TCGEN05_NVFP4(128, PAIR | SPARSE | MMA_OWN_ARCHS),
 
     MFMA(32, 8, f16, f32, FULL, CDNA_ON, "f32_32x32x8f16", HALVES),
     MFMA(16, 16, f16, f32, 0, CDNA_ON, "f32_16x16x16f16", HALVES),

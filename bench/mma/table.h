@@ -23,6 +23,7 @@ enum {
     MMA_PAIR = 16,        /* two blocks hold half of A, B and D each */
     MMA_FULL_ONLY = 32,   /* not in the default run */
     MMA_NO_UNSCALED = 64, /* the shape exists only with scales, so its key leaves out MX's */
+    MMA_OWN_ARCHS = 128,  /* it builds for other chips too, where its result is undefined */
     MMA_SCALED = MMA_MX | MMA_NVFP4,
     /* What makes it another instruction than the plain one of its type. */
     MMA_VARIANT = MMA_SPARSE | MMA_SCALED | MMA_PAIR,

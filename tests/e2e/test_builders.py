@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from machine_code import programs
 from support import ROOT, icd, profile
 
 PROBES = ["compute_units", "warp_size", "shared_memory_per_block", "launch_latency"]
@@ -67,23 +68,25 @@ def test_a_rehearsal_leaves_pocl_nothing_to_compile(machine):
 
 def test_all_programs_can_share_a_bundle(machine):
     machine.opencl(icd("pocl"))
-    names = [
-        name
-        for path in (ROOT / "results").rglob("*.json")
-        for device in json.loads(path.read_text())["devices"]
-        for name in device["probes"]
-    ]
-    assert {"alu.cos", "occupancy", "memory.read_bandwidth"} <= set(names)
+    names = [program["probe"] for program in programs("opencl", "cpu", "")]
+    assert {"alu.cos", "compute_units", "memory.read_bandwidth"} <= set(names)
     assert build(machine, "opencl", {"bundle": names}) == [{"bundled": True}]
 
 
-@pytest.mark.parametrize(("env", "words"), [({}, "planted"), ({"FRAGILE_ABORTS": "1"}, "Aborted")])
+@pytest.mark.parametrize(
+    ("env", "words"),
+    [
+        ({}, "planted"),
+        ({"FRAGILE_ABORTS": "1"}, "Aborted"),
+        pytest.param({"FRAGILE_HANGS": "1"}, "--timeout", marks=pytest.mark.sweep),
+    ],
+)
 def test_a_kernel_that_the_compiler_cannot_take_fails_only_its_own_probe(machine, env, words):
     layer = machine.folder / "fragile.so"
     source = ROOT / "tests/layers/fragile.c"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", layer, source], check=True)
     machine.opencl(icd("pocl"), OPENCL_LAYERS=str(layer), FRAGILE_TEXT="warp_size_views", **env)
-    run = machine.quick("warp_size,constant_memory")
+    run = machine.quick("warp_size,constant_memory", "--timeout", "15")
     assert run.keys_with("error") == {"warp_size"}
     assert words in run["warp_size"]["reason"]
     assert run["constant_memory"]["measured"] > 0

@@ -1,8 +1,10 @@
-/* An OpenCL layer whose compiler fails on any source that contains $FRAGILE_TEXT. It refuses it, or
- * with $FRAGILE_ABORTS ends the process. OPENCL_LAYERS names it. */
+/* An OpenCL layer whose compiler fails on any source that contains $FRAGILE_TEXT. It refuses it,
+ * ends the process with $FRAGILE_ABORTS, or never returns with $FRAGILE_HANGS. OPENCL_LAYERS names
+ * it. */
 #include "layer.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static cl_program create(cl_context context, cl_uint count, const char **sources,
                          const size_t *lengths, cl_int *status)
@@ -12,6 +14,8 @@ static cl_program create(cl_context context, cl_uint count, const char **sources
         return next->clCreateProgramWithSource(context, count, sources, lengths, status);
     if (getenv("FRAGILE_ABORTS"))
         abort();
+    while (getenv("FRAGILE_HANGS"))
+        pause();
     return next->clCreateProgramWithSource(context, 1, &refused, NULL, status);
 }
 

@@ -27,7 +27,7 @@ static void analyse(const struct device *device, const struct probe *probe,
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): a probe needs only earlier ones
-json_t *evaluate_needs(const struct device *device, const struct probe *probe)
+static json_t *evaluate_needs(const struct device *device, const struct probe *probe)
 {
     json_t *priors = json_object();
     for (size_t i = 0; i < MAX_NEEDS && probe->needs[i]; i++) {
@@ -46,6 +46,14 @@ json_t *evaluate_needs(const struct device *device, const struct probe *probe)
         }
         json_decref(its_priors);
     }
+    return priors;
+}
+
+json_t *evaluate_priors(const struct device *device, const struct probe *probe)
+{
+    json_t *priors = evaluate_needs(device, probe);
+    json_object_update_missing_new(priors,
+                                   evaluate_needs(device, &(struct probe){.needs = {HINT_PROBE}}));
     return priors;
 }
 

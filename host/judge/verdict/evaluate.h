@@ -4,8 +4,13 @@
 
 #include "host/probe/harness/probe.h"
 
-/* The measurements that a probe declares in `needs`, as {key: figure}. The caller owns it. */
-json_t *evaluate_needs(const struct device *device, const struct probe *probe);
-
 /* Analyses and reconciles every record in "probes", and replaces "findings". */
 void evaluate_device(struct device *device);
+
+/* Most probes do not need this one, so --only does not add it. Where it has run, it spares
+ * variants. */
+#define HINT_PROBE "warp_size"
+
+/* What a probe is told before it collects, as {key: figure}: the measurements that it declares in
+ * `needs`, and the hint's. The caller owns it. */
+json_t *evaluate_priors(const struct device *device, const struct probe *probe);

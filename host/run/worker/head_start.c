@@ -10,13 +10,9 @@ enum { PROBES_A_BUILDER = 4 };
 /* Enough to finish a program that is in the cache, and so to leave no temporary file there. */
 static const double parting_seconds = 0.1;
 
-/* The timed probes choose their variants and block sizes by these. */
-static const struct probe rehearsal_needs = {
-    .needs = {"compute_units", "warp_size", "shared_memory_per_block"}};
-
 /* All is compiled before the first probe. Where the compiler is not serial, the worker's threads
  * do that. A GPU's OpenCL gets no builders, since each would hold a context. */
-static void prepare_gpu(struct head_start *head_start)
+static void compile_all(struct head_start *head_start)
 {
     struct runner *runner = head_start->runner;
     struct builders *builders = &head_start->builders;
@@ -43,15 +39,20 @@ static json_t *every_nth(const json_t *names, size_t from, size_t to, size_t ste
     return some;
 }
 
-/* Takes the names. */
+/* Takes the names. The probes choose their variants and block sizes by their priors. */
 static json_t *rehearsal_job(const struct head_start *head_start, json_t *names)
 {
     const json_t *selected = head_start->device->selected.keys;
-    json_t *keys = json_object();
+    json_t *keys = json_object(), *priors = json_object();
     for (size_t i = 0; i < json_array_size(selected); i++)
         json_object_set_new(keys, js_text_at(selected, i), json_true());
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        json_t *own = evaluate_priors(head_start->device, probe_named(js_text_at(names, i)));
+        json_object_update(priors, own);
+        json_decref(own);
+    }
     return json_pack("{so ss so so}", "rehearsal", names, "effort", head_start->selection->effort,
-                     "keys", keys, "priors", evaluate_needs(head_start->device, &rehearsal_needs));
+                     "keys", keys, "priors", priors);
 }
 
 static void start_in_background(struct head_start *head_start, size_t first_timed)
@@ -77,7 +78,6 @@ static void rehearse_in_background(struct head_start *head_start, size_t first_t
                       rehearsal_job(head_start, every_nth(head_start->names, first_timed + i,
                                                           json_array_size(head_start->names),
                                                           builders->count)));
-    head_start->rehearsing = true;
 }
 
 /* The worker starts from the other end, and so shares whatever the builders have left. */
@@ -91,13 +91,24 @@ static void catch_up(struct head_start *head_start, size_t first_timed)
     json_decref(job);
 }
 
-static bool rehearsal_needs_any(const json_t *names, size_t from)
+static bool is_prior_of_any(const char *name, const json_t *names, size_t from)
 {
-    for (size_t i = 0; rehearsal_needs.needs[i]; i++)
-        for (size_t k = from; k < json_array_size(names); k++)
-            if (text_equal(js_text_at(names, k), rehearsal_needs.needs[i]))
+    for (size_t i = from; i < json_array_size(names); i++) {
+        const struct probe *probe = probe_named(js_text_at(names, i));
+        for (size_t k = 0; k < MAX_NEEDS && probe->needs[k]; k++)
+            if (text_equal(probe->needs[k], name))
                 return true;
-    return false;
+    }
+    return text_equal(name, HINT_PROBE);
+}
+
+/* The place just after the last untimed probe whose figure a timed one is told. */
+static size_t first_rehearsable(const json_t *names, size_t first_timed)
+{
+    size_t place = first_timed;
+    while (place && !is_prior_of_any(js_text_at(names, place - 1), names, first_timed))
+        place--;
+    return place;
 }
 
 /* The untimed probes have one bundle, and the rest another, which builders compile and rehearse
@@ -113,7 +124,7 @@ static void prepare_cpu(struct head_start *head_start, size_t index)
         start_in_background(head_start, first_timed);
     if (index == 0 && first_timed > 0)
         runner_set_bundle(head_start->runner, every_nth(names, 0, first_timed, 1));
-    if (!head_start->rehearsing && !rehearsal_needs_any(names, index))
+    if (index <= first_timed && index == first_rehearsable(names, first_timed))
         rehearse_in_background(head_start, first_timed);
     if (index != first_timed)
         return;
@@ -128,7 +139,7 @@ void head_start_prepare(struct head_start *head_start, size_t index)
     if (head_start->device->kind == KIND_CPU)
         prepare_cpu(head_start, index);
     else if (index == 0)
-        prepare_gpu(head_start);
+        compile_all(head_start);
 }
 
 void head_start_end(struct head_start *head_start)

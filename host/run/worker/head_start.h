@@ -13,7 +13,6 @@ struct head_start {
     const json_t *names; /* of the probes that will run, in their order */
 
     struct builders builders;
-    bool rehearsing;
 };
 
 /* Call it before each probe, with its place in `names`. */

@@ -14,10 +14,7 @@ static json_t *run_probe(struct runner *runner, const struct probe *probe,
     const struct selection *selection = assignment->selection;
     json_t *job =
         json_pack("{ss so ss so}", "probe", probe->name, "seed", js_number(selection->seed),
-                  "effort", selection->effort, "priors", evaluate_needs(device, probe));
-    /* No probe needs it, so --only does not add it. Where it is known, it spares variants. */
-    json_t *hints = evaluate_needs(device, &(struct probe){.needs = {"warp_size"}});
-    json_object_update_missing_new(json_object_get(job, "priors"), hints);
+                  "effort", selection->effort, "priors", evaluate_priors(device, probe));
     if (device->kind == KIND_GPU && !selection->past_limits)
         json_object_set_new(job, "within_limits", json_true());
     json_object_set(job, "instructions", selection->instructions);

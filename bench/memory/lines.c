@@ -105,19 +105,22 @@ static void attempt(struct chase *chase, bool again, json_t *raw)
 
 struct line lines_collect(struct chase *chase, json_t *raw)
 {
-    struct line line = {.size = NAN};
     const size_t rounds = chase->rounds;
-    const bool quick = harness_effort(chase->harness) == EFFORT_QUICK;
+    struct line line = {.size = NAN};
+    /* Few rounds are mostly enough on a CPU too, and what they suggest is confirmed by many. */
+    if (rounds > CHASE_ROUNDS && harness_effort(chase->harness) == EFFORT_QUICK) {
+        chase->rounds = CHASE_ROUNDS;
+        attempt(chase, false, raw);
+        line = lines_infer(raw);
+        chase->rounds = rounds;
+    }
     /* Every CPU has a cache, so there only noise hides the step. */
     for (int i = 0; i < ATTEMPTS && isnan(line.size) && (!line.no_step || chase->cpu) &&
                     harness_ok(chase->harness);
          i++) {
-        /* A line that few rounds suggest must still be confirmed by many. */
-        chase->rounds = quick && i == 0 ? CHASE_ROUNDS : rounds;
         attempt(chase, i > 0, raw);
         line = lines_infer(raw);
     }
-    chase->rounds = rounds;
     return line;
 }
 

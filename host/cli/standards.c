@@ -43,6 +43,7 @@ void print_result(const struct options *options, const struct result *result)
     struct database database;
     database_locate(options->supervision.executable, NULL, &database);
     if (text_equal(options->format, "table")) {
+        database.without_series = true;
         database_read(&database);
         EACH (device, result->devices)
             database_set_references(&database, result->started, device);

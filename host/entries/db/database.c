@@ -3,6 +3,7 @@
 #include "host/base/text.h"
 #include "host/model/aliases.h"
 #include "host/model/result_file.h"
+#include "host/model/skim.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -23,7 +24,7 @@ static void read_file(const char *path, const char *source, struct database *dat
 {
     struct result result;
     struct error error;
-    if (result_load(path, &result, &error)) {
+    if ((database->without_series ? result_skim : result_load)(path, &result, &error)) {
         js_append_text(database->problems, "%s", error.text);
         result_free(&result);
     }

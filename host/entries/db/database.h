@@ -10,6 +10,7 @@ struct entry {
 };
 
 struct database {
+    bool without_series;                     /* set before reading, where only the figures matter */
     char installed[PATH_MAX], own[PATH_MAX]; /* folders, or "" */
     ARRAY(struct entry) entries;
     json_t *problems; /* the message of each file that cannot be read */

@@ -84,6 +84,13 @@ def test_two_blocks_share_an_instruction(machine):
     assert run[f"{PAIR}.latency"]["measured"] == pytest.approx(128 + 8, rel=0.02)
 
 
+def test_sparse_fp4_is_not_tried_on_a_chip_whose_sparsity_is_unknown(machine):
+    chip = profile("blackwell", device={"arch": "sm_109"}, driver={"reports": {"minor": 9}})
+    run = machine.simulate(chip).quick("mma.tcgen05.*.e2m1.f32.sparse*", "--skip", "*.latency")
+    reasons = [f["reason"] for key, f in run.device["findings"].items() if "e2m1.f32.sparse" in key]
+    assert reasons == ["not known to be defined on sm_109"] * 3
+
+
 def test_two_blocks_need_two_units(machine):
     run = machine.simulate(one_unit("blackwell")).quick(PAIR)
     assert (run.status, run[PAIR]["verdict"]) == (0, "unsupported")

@@ -66,6 +66,12 @@ def test_every_command_names_what_is_wrong_with_a_file(machine, data, words):
         assert words in run.err
 
 
+def test_a_result_reads_the_same_from_a_pipe(machine):
+    name = save(machine, "first.json", REAL)
+    with subprocess.Popen(["cat", name], cwd=machine.folder, stdout=subprocess.PIPE) as cat:
+        assert machine("show", "/dev/stdin", stdin=cat.stdout) == machine("show", name)
+
+
 def small_result(machine):
     """It has a part of every kind, and a diff inside."""
     findings = {"compute_units": exact(2, 8, "mismatch"), "alu.fp32": timed(9.5, clock=2)}

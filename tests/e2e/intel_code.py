@@ -8,7 +8,6 @@ import subprocess
 import tempfile
 
 from cache import cached
-
 from machine_code import KERNEL_TOOL, Compiled, Instruction, Kernel, output_of
 from support import TOOLS, need
 

@@ -9,7 +9,6 @@ import subprocess
 from dataclasses import dataclass
 
 from cache import cached
-
 from support import PLAIN, ROOT, TOOLS, need
 
 KERNEL_TOOL = PLAIN / "tests/kernel_tool"

@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from installing import make_origin, sh
 
+from installing import make_origin, sh
 from support import ROOT, icd, need, wait_until
 
 pytestmark = pytest.mark.xdist_group("install")

@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from installing import make_origin, sh
 
+from installing import make_origin, sh
 from support import SIM, TOOLS, icd, need, profile
 
 SITE = "lib/python3.12/site-packages/nvidia"

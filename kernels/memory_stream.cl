@@ -2,12 +2,12 @@
  * iteration. Each thread returns the sum of the words that it read or wrote. bench/memory/stream.c
  * lays the tiles out, and knows that sum. */
 
-enum { READ, WRITE, COPY, TRIAD };
+enum { READ, WRITE, COPY, TRIAD, READ_IN_STREAMS };
 
 typedef struct {
     u32 operation, salt;
     u32 rows, cursor, stagger, row_step, block_step; /* in tiles */
-    u32 first, second, target, half_way;             /* where the arrays begin, in vectors */
+    u32 first, second, target, stream_step;          /* where the arrays begin, in vectors */
     u32 blocks, ticket;
 } orders;
 
@@ -44,20 +44,20 @@ DEVICE vector place_terms(u32 index)
     }                                                                                              \
     iteration = iterations
 #else
-#ifdef HALVES
-/* A core's prefetcher runs further ahead on two streams than on one. */
-#define IN_EACH_HALF(work) { work; } at += half_way; { work; } at -= half_way
-#else
-#define IN_EACH_HALF(work) work
-#endif
-#define EACH_TILE(work)                                                                            \
+/* A core's prefetcher keeps more loads in flight on several streams than on one. */
+#define EACH_TILE_IN(streams, work)                                                                \
     ROLLED                                                                                         \
-    for (u32 at = begin + (cursor + BLOCK_INDEX * stagger) % rows * step; iteration < iterations;  \
+    for (u32 row = begin + (cursor + BLOCK_INDEX * stagger) % rows * step; iteration < iterations; \
          iteration++) {                                                                            \
-        IN_EACH_HALF(work);                                                                        \
-        at = at + step == begin + rows * step ? begin : at + step;                                 \
+        UNROLLED                                                                                   \
+        for (u32 stream = 0; stream < (streams); stream++) {                                       \
+            const u32 at = row + stream * stream_step;                                             \
+            work;                                                                                  \
+        }                                                                                          \
+        row = row + step == begin + rows * step ? begin : row + step;                              \
         STOPWATCH_LAP(watch);                                                                      \
     }
+#define EACH_TILE(work) EACH_TILE_IN(STREAMS, work)
 #endif
 
 /* All of a tile's loads come before its stores, or a store that may overlap would hold them up. */
@@ -87,9 +87,7 @@ memory_stream(TIMED_PARAMETERS, GLOBAL vector *memory SHARED_PARAMETER_OF(vector
 #else
     const u32 stagger = given->stagger, step = given->row_step * DEPTH * THREAD_COUNT;
     const u32 begin = BLOCK_INDEX * given->block_step * DEPTH * THREAD_COUNT + THREAD_INDEX;
-#endif
-#ifdef HALVES
-    const u32 half_way = given->half_way;
+    const u32 stream_step = given->stream_step;
 #endif
     vector sums[SUMS];
     UNROLLED
@@ -110,6 +108,10 @@ memory_stream(TIMED_PARAMETERS, GLOBAL vector *memory SHARED_PARAMETER_OF(vector
     stopwatch watch = stopwatch_start(ended);
     if (operation == READ) {
         EACH_TILE(GATHER(LOAD(IN_TILE(first))));
+#ifdef READ_STREAMS
+    } else if (operation == READ_IN_STREAMS) {
+        EACH_TILE_IN(READ_STREAMS, GATHER(LOAD(IN_TILE(first))));
+#endif
     } else if (operation == WRITE) {
         vector terms[DEPTH];
         UNROLLED

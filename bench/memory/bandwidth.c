@@ -40,8 +40,8 @@ static const struct {
     {"gpu", ISA_NONE, {4, 4, 256, .order = ORDER_RUNS}},
     {"gpu", ISA_NONE, {1, 8, 256, .order = ORDER_INTERLEAVED}},
     {"gpu", ISA_AMD, {4, 4, 256, ORDER_INTERLEAVED, .bypass = true}},
-    {"cpu,other", ISA_NONE, {16, 8, 1, ORDER_RUNS, .bypass = true}},
-    {"cpu", ISA_NONE, {16, 4, 1, ORDER_RUNS, .halves = true}},
+    {"cpu,other", ISA_NONE, {16, 8, 1, ORDER_RUNS, .bypass = true, .read_streams = 8}},
+    {"cpu", ISA_NONE, {16, 4, 1, ORDER_RUNS, .halves = true, .read_streams = 4}},
     {"cpu", ISA_NONE, {16, 8, 1, .order = ORDER_RUNS}},
     {"cpu", ISA_NONE, {8, 8, 1, .order = ORDER_RUNS}},
 };

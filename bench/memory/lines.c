@@ -108,7 +108,7 @@ struct line lines_collect(struct chase *chase, json_t *raw)
     const size_t rounds = chase->rounds;
     struct line line = {.size = NAN};
     /* Few rounds are mostly enough on a CPU too, and what they suggest is confirmed by many. */
-    if (rounds > CHASE_ROUNDS && harness_effort(chase->harness) == EFFORT_QUICK) {
+    if (rounds > CHASE_ROUNDS && harness_effort(chase->harness) != EFFORT_FULL) {
         chase->rounds = CHASE_ROUNDS;
         attempt(chase, false, raw);
         line = lines_infer(raw);

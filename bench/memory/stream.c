@@ -7,6 +7,9 @@
 
 enum { PAGE_WORDS = 64, LEAST_GPU_THREADS = 32, FILL_ROWS = 256, LARGEST_TILE = 1 << 16 };
 
+/* The kernel's fifth operation. Its plain READ has the streams of a store, to read one back. */
+enum { READ_IN_STREAMS = STREAM_TRIAD + 1 };
+
 static const unsigned arrays_of[] = {
     [STREAM_READ] = 1, [STREAM_WRITE] = 1, [STREAM_COPY] = 2, [STREAM_TRIAD] = 3};
 
@@ -15,16 +18,22 @@ struct stream {
     struct { /* as in the kernel */
         uint32_t operation, salt;
         uint32_t rows, cursor, stagger, row_step, block_step;
-        uint32_t first, second, target, half_way;
+        uint32_t first, second, target, stream_step;
         uint32_t blocks, ticket;
     } orders;
     struct stream_variant variant;
     struct stream_task task;
     const struct stream_memory *memory;
-    uint32_t tiles, pages_per_tile; /* of one array */
+    uint32_t tiles, pages_per_tile; /* of one stream of one array */
+    uint32_t streams;
     uint32_t last_iterations, sum;
     bool replays; /* the last launch's tiles, which must have the same sum */
 };
+
+static unsigned store_streams(struct stream_variant variant)
+{
+    return variant.halves ? 2 : 1;
+}
 
 void stream_program(const struct target *target, struct stream_variant variant,
                     struct program *program)
@@ -42,8 +51,9 @@ void stream_program(const struct target *target, struct stream_variant variant,
         program_define(program, "TICKETS", 1);
     if (variant.bypass)
         program_define(program, "BYPASS", 1);
-    if (variant.halves)
-        program_define(program, "HALVES", 1);
+    program_define(program, "STREAMS", store_streams(variant));
+    if (variant.read_streams)
+        program_define(program, "READ_STREAMS", variant.read_streams);
     if (variant.in_shared)
         program_define(program, "IN_SHARED", 1);
 }
@@ -126,8 +136,8 @@ static void prepare(struct workload *workload)
     stream->orders.blocks = stream->orders.ticket = blocks;
     stream->last_iterations = workload->iterations;
     stream->sum = expected_sum(stream, workload->iterations, 0);
-    if (stream->variant.halves)
-        stream->sum += expected_sum(stream, workload->iterations, stream->orders.half_way);
+    for (uint32_t i = 1; i < stream->streams; i++)
+        stream->sum += expected_sum(stream, workload->iterations, i * stream->orders.stream_step);
 }
 
 static bool check(const struct workload *workload, const uint32_t *output)
@@ -155,17 +165,19 @@ bool stream_workload(struct harness *harness, const struct kernel *kernel,
         variant.threads > kernel->max_threads ||
         (variant.threads > LEAST_GPU_THREADS && each < least_tiles * variant.threads * per_thread))
         variant.threads /= 2;
-    const size_t tile = variant.threads * per_thread, halves = variant.halves ? 2 : 1,
-                 tiles = each / halves / tile;
+    const bool spread = task.operation == STREAM_READ && variant.read_streams;
+    const size_t streams = spread ? variant.read_streams : store_streams(variant);
+    const size_t tile = variant.threads * per_thread, tiles = each / streams / tile;
     const uint32_t vectors = (uint32_t)(each / 4 / variant.width);
-    *stream = (struct stream){{task.operation, harness_random(harness), .second = vectors,
-                               .target = (uint32_t)(arrays - 1) * vectors,
-                               .half_way = (uint32_t)(tiles * tile / 4 / variant.width)},
+    *stream = (struct stream){{spread ? READ_IN_STREAMS : task.operation, harness_random(harness),
+                               .second = vectors, .target = (uint32_t)(arrays - 1) * vectors,
+                               .stream_step = (uint32_t)(tiles * tile / 4 / variant.width)},
                               variant,
                               task,
                               memory,
                               (uint32_t)tiles,
-                              .pages_per_tile = (uint32_t)(tile / 4 / PAGE_WORDS)};
+                              .pages_per_tile = (uint32_t)(tile / 4 / PAGE_WORDS),
+                              .streams = (uint32_t)streams};
     *workload = (struct workload){
         .kernel = kernel,
         .shape = {.threads = variant.threads,
@@ -179,7 +191,7 @@ bool stream_workload(struct harness *harness, const struct kernel *kernel,
         .blocks_differ = true,
         .off_core = !task.laps,
         .max_blocks = variant.order == ORDER_SAME ? 0 : (unsigned)tiles,
-        .work = (double)(arrays * halves * tile),
+        .work = (double)(arrays * streams * tile),
         .max_iterations = 1 << 28,
         .prepare = prepare,
         .check = check,
@@ -249,9 +261,9 @@ void stream_measure(struct harness *harness, struct tuner *tuner, json_t *raw)
         read_back(harness, workload);
     js_set_number(raw, "span", (double)stream->task.bytes);
     json_object_set_new(raw, "configuration",
-                        json_pack("{si ss sb sb}", "width", (int)stream->variant.width, "order",
+                        json_pack("{si ss sb sb si}", "width", (int)stream->variant.width, "order",
                                   orders[stream->variant.order], "bypass", stream->variant.bypass,
-                                  "halves", stream->variant.halves));
+                                  "halves", stream->streams == 2, "streams", (int)stream->streams));
 }
 
 void stream_to_finding(const json_t *raw, const json_t *priors, struct finding *finding)

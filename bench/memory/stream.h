@@ -17,7 +17,9 @@ struct stream_variant {
     unsigned width, depth, threads; /* words in a vector, and vectors for a thread in a tile */
     enum stream_order order;
     bool bypass, in_shared;
-    bool halves; /* each iteration takes a tile from each half of an array */
+    /* An iteration takes a tile from each of several parts of an array. */
+    bool halves;           /* from two */
+    unsigned read_streams; /* if not 0, from so many when it only reads */
 };
 
 /* Device memory with a known pattern. Any operation but reading spoils it. */

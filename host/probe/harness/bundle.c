@@ -10,7 +10,7 @@
 /* The files that may be bundled, and what they and their headers declare besides the kernel. Those
  * names get the part's number, since OpenCL C has no namespaces. */
 static const struct scope {
-    const char *file, *names[9];
+    const char *file, *names[10];
 } scopes[] = {
     {"alu.cl", {"vector", "summand"}},
     {"constant_memory.cl", {0}},
@@ -22,7 +22,8 @@ static const struct scope {
     {"memory_banks.cl", {0}},
     {"memory_chase.cl", {"orders", "chain_link", "place_at", "word_at"}},
     {"memory_stream.cl",
-     {"vector", "vector_words", "orders", "place_terms", "READ", "WRITE", "COPY", "TRIAD"}},
+     {"vector", "vector_words", "orders", "place_terms", "READ", "WRITE", "COPY", "TRIAD",
+      "READ_IN_STREAMS"}},
     {"residency.cl", {"dawdle"}},
     {"shared_memory.cl", {0}},
     {"warp_size.cl", {0}},

@@ -166,6 +166,9 @@ void sampler_play_off(struct harness *harness, struct tuner *tuner)
     if (!isnan(tuner->best.speed.per_cycle) ||
         !(tuner->second.speed.per_second > tuner->best.speed.per_second / 2))
         return;
+    /* Memory's rate may have changed between the two sweeps, so only the turns count. */
+    if (tuner->best.workload.off_core)
+        tuner->best.speed.per_second = tuner->second.speed.per_second = 0;
     for (size_t i = 0; i < PLAY_OFF_ROUNDS * COUNT_OF(pair); i++) {
         struct candidate *one = pair[i % COUNT_OF(pair)];
         one->speed.per_second =

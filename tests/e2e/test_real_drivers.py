@@ -42,6 +42,15 @@ def test_pocl_under_the_sanitizers(machine):
     assert run["clock"]["bound"] == "lower"
 
 
+def test_a_cpu_reads_in_more_streams_than_it_writes(machine):
+    run = machine.opencl(icd("pocl")).run("--only", "memory.read_bandwidth,memory.write_bandwidth")
+    read, write = run["memory.read_bandwidth"], run["memory.write_bandwidth"]
+    # The host has checked the sum of every stream's words.
+    assert (read["verdict"], write["verdict"]) == ("measured", "measured")
+    assert read["configuration"]["streams"] in (4, 8)
+    assert write["configuration"]["streams"] in (1, 2)
+
+
 def test_a_rate_is_a_lower_bound_when_the_drivers_threads_share_a_core(machine):
     machine.opencl(icd("pocl"), POCL_MAX_PTHREAD_COUNT="2")
     machine.prefix = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]

@@ -135,8 +135,8 @@ static void prepare(struct workload *workload)
     stream->orders.block_step = order <= ORDER_INTERLEAVED ? 1 : order == ORDER_RUNS ? rows : 0;
     stream->orders.blocks = stream->orders.ticket = blocks;
     stream->last_iterations = workload->iterations;
-    stream->sum = expected_sum(stream, workload->iterations, 0);
-    for (uint32_t i = 1; i < stream->streams; i++)
+    stream->sum = 0;
+    for (uint32_t i = 0; i < stream->streams; i++)
         stream->sum += expected_sum(stream, workload->iterations, i * stream->orders.stream_step);
 }
 
